@@ -24,7 +24,7 @@ declare -A libraries # a path in the bundle to the file that goes there
 
 copy_own_files() {
     local file target
-    cp scripts/bundle/sparsemark* scripts/sparsemark-slurm "$own/bin"
+    cp scripts/bundle/sparsemark* scripts/sparsemark-{slurm,baseline} "$own/bin"
     cp scripts/verify-mirror.sh "$own/libexec"
     cp LICENSE "$own/licenses/sparsemark"
     [[ ! -d $build/python ]] ||
