@@ -5,7 +5,7 @@ if(NOT TARGET smk::klu OR NOT TARGET smk::btf OR NOT TARGET smk::cholmod)
 endif()
 
 add_library(sparsemark_suitesparse SHARED cholesky.c companion.c lu.c)
-target_include_directories(sparsemark_suitesparse PUBLIC include)
 target_link_libraries(sparsemark_suitesparse PUBLIC sparsemark PRIVATE smk::btf smk::klu smk::cholmod m)
-set_target_properties(sparsemark_suitesparse PROPERTIES C_VISIBILITY_PRESET hidden VERSION ${PROJECT_VERSION}
-                                                        SOVERSION 0)
+set_target_properties(sparsemark_suitesparse PROPERTIES C_VISIBILITY_PRESET hidden)
+set_property(TARGET sparsemark_suitesparse APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+smk_publish_library(sparsemark_suitesparse suitesparse)

@@ -4,6 +4,10 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 find_package(benchmark REQUIRED)
 find_package(SuiteSparseParts REQUIRED)
 
+# Where the installed program looks for its peers and the reports package.
+cmake_path(SET private_dir NORMALIZE ${CMAKE_INSTALL_BINDIR}/../lib/sparsemark)
+cmake_path(SET python_dir NORMALIZE ${CMAKE_INSTALL_BINDIR}/../share/sparsemark/python)
+
 add_library(smk_peer_api INTERFACE)
 target_include_directories(smk_peer_api INTERFACE include)
 add_subdirectory(peers)
@@ -35,7 +39,7 @@ target_link_libraries(smk_harness PUBLIC sparsemark_suitesparse smk_datasets smk
 
 add_executable(sparsemark_program main.c)
 target_link_libraries(sparsemark_program PRIVATE smk_harness)
-set_target_properties(sparsemark_program PROPERTIES OUTPUT_NAME sparsemark INSTALL_RPATH "$ORIGIN/../lib")
+set_target_properties(sparsemark_program PROPERTIES OUTPUT_NAME sparsemark)
 
 # The program finds the reports package beside itself, so that a build can be moved.
 set(package ${PROJECT_SOURCE_DIR}/reports/sparsemark_reports)
@@ -50,8 +54,15 @@ if(package_files)
     DEPENDS ${package_files} COMMENT "Copying the reports package" VERBATIM)
   add_custom_target(smk_reports DEPENDS python.stamp)
   add_dependencies(sparsemark_program smk_reports)
-  install(DIRECTORY ${package} DESTINATION share/sparsemark/python PATTERN __pycache__ EXCLUDE)
 endif()
 
-install(TARGETS sparsemark_program RUNTIME DESTINATION bin)
-install(FILES include/sparsemark/peer.h DESTINATION include/sparsemark)
+if(SPARSEMARK_INSTALL)
+  file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_property(TARGET sparsemark_program APPEND PROPERTY INSTALL_RPATH $ORIGIN/${libraries})
+  install(TARGETS sparsemark_program)
+  install(PROGRAMS ${PROJECT_SOURCE_DIR}/scripts/sparsemark-slurm TYPE BIN)
+  install(DIRECTORY include/ TYPE INCLUDE)
+  install(DIRECTORY ${package} DESTINATION ${python_dir} PATTERN __pycache__ EXCLUDE)
+  configure_file(sparsemark.1.in sparsemark.1 @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/sparsemark.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()

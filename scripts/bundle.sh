@@ -81,13 +81,7 @@ copy_licenses() {
     done < <(realpath "${libraries[@]}" | sed 'p; s|^/usr||' | xargs -d '\n' dpkg-query --search 2>/dev/null |
         grep -v '^diversion' | cut -d: -f1 | sort -u)
     cp -rL /usr/share/common-licenses "$own/licenses"
-
-    # conda keeps them in its package cache.
-    local record folder
-    for record in "$build"/wgpu/conda-meta/wgpu-native-*.json; do
-        folder=$(sed -n 's/.*"extracted_package_dir": "\(.*\)".*/\1/p' "$record")
-        cp -r "$folder/info/licenses" "$own/licenses/wgpu-native" || say "found no licence text for wgpu-native"
-    done
+    cp -r "$build/licenses" "$own"
 }
 
 # Prints the compressed tar member for the library at this path in the bundle.

@@ -6,6 +6,3 @@ target_include_directories(test_direct_companion PRIVATE ${PROJECT_SOURCE_DIR})
 smk_add_test(direct_checks SOURCES test_checks.c LIBRARIES smk_harness)
 smk_add_test(direct_left_looking SOURCES test_left_looking.c ${example}/lu.c
                                  LIBRARIES smk_test_support smk_harness smk::cxsparse)
-
-add_executable(left_looking_lu ${example}/lu.c ${example}/main.c)
-target_link_libraries(left_looking_lu PRIVATE sparsemark)

@@ -21,4 +21,21 @@ target_link_libraries(smk_wgsl PUBLIC smk_peer_api smk::wgpu)
 set_target_properties(smk_wgsl PROPERTIES C_VISIBILITY_PRESET hidden)
 
 smk_add_peer(wgsl LIBRARIES smk_wgsl)
-set_target_properties(peer_wgsl PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
+# The copy that `make WGSL=1` put in the build folder goes with the peer, and so does its licence, which conda keeps in
+# its package cache.
+cmake_path(IS_PREFIX PROJECT_BINARY_DIR ${WgpuNative_LIBRARY} own_copy)
+if(own_copy)
+  file(GLOB records ${PROJECT_BINARY_DIR}/wgpu/conda-meta/wgpu-native-*.json)
+  set(license_patterns "")
+  foreach(record ${records})
+    file(READ ${record} json)
+    string(JSON folder GET "${json}" extracted_package_dir)
+    list(APPEND license_patterns ${folder}/info/licenses/*)
+  endforeach()
+  smk_collect_licenses(wgpu-native ${license_patterns})
+  if(SPARSEMARK_INSTALL)
+    install(FILES ${WgpuNative_LIBRARY} DESTINATION ${private_dir})
+    set_target_properties(peer_wgsl PROPERTIES INSTALL_RPATH $ORIGIN/.. INSTALL_RPATH_USE_LINK_PATH OFF)
+  endif()
+endif()
