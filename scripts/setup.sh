@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # setup.sh GROUP...: installs what those groups need and this machine lacks, saying so first.
-# Groups: build, reports, test, browser, lint, bundle. WGSL=1 adds wgpu-native; INSTALL_DEPS=0 installs nothing.
+# Groups: build, reports, test, browser, lint, install, package, bundle.
+# WGSL=1 adds wgpu-native; INSTALL_DEPS=0 installs nothing.
 source "$(dirname "$0")/common.sh"
 
 missing=()
@@ -56,6 +57,19 @@ need_group() {
         need clang-format command -v clang-format
         need clang-tidy command -v clang-tidy
         need shellcheck command -v shellcheck
+        ;;
+    install)
+        # An installed program cannot count on the build folder's Python packages.
+        [[ -z ${DESTDIR:-} ]] || return 0
+        python3 -c 'import jinja2, matplotlib, scipy' 2>/dev/null && return
+        local module
+        for module in jinja2 matplotlib scipy; do
+            need "python3-$module" /usr/bin/python3 -c "import $module"
+        done
+        ;;
+    package)
+        need dpkg-dev command -v dpkg-shlibdeps
+        need file command -v file
         ;;
     bundle)
         need patchelf command -v patchelf
