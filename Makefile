@@ -1,12 +1,12 @@
 # The front door. The work is done by CMake and by scripts/; docs/building.md explains the variables.
-VARIABLES := DATASET BACKENDS OPS FORMATS DTYPES OUT ARGS BUILD_DIR CMAKE_ARGS INSTALL_DEPS WGSL
+VARIABLES := DATASET BACKENDS OPS FORMATS DTYPES OUT ARGS BUILD_DIR CMAKE_ARGS INSTALL_DEPS WGSL PREFIX DESTDIR
 
 # Each value reaches the scripts through the environment, unexpanded, so that neither make nor a shell reads it as code.
 $(foreach name,$(VARIABLES),$(eval override $(name) := $$(value $(name))))
 export $(VARIABLES)
 MAKEOVERRIDES :=
 
-.PHONY: build bench check test report bundle lint format clean help
+.PHONY: build bench check test report install package bundle lint format clean help
 .NOTPARALLEL:
 
 build: ## install what is missing, then build the library, the program and its peers
@@ -25,6 +25,16 @@ test: build ## run the C and Python tests, and verify every matrix in a SPARSEMA
 
 report: build ## write the report again from the results in OUT
 	@scripts/sweep.sh report
+
+install: ## install the libraries, headers, program and manual under PREFIX
+	@scripts/setup.sh build install
+	@scripts/build.sh
+	@scripts/install.sh
+
+package: ## pack what `install` installs as a .tar.gz and a .deb
+	@scripts/setup.sh build package
+	@scripts/build.sh
+	@scripts/package.sh
 
 bundle: ## pack a relocatable build for a GPU node with no network
 	@scripts/setup.sh build bundle
