@@ -11,7 +11,7 @@ function(smk_add_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
-set(parts lib)
+set(parts lib interop)
 if(SPARSEMARK_HARNESS)
   list(APPEND parts datasets reference harness direct wgsl)
 endif()

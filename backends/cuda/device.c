@@ -1,4 +1,5 @@
 /* The device seam on the CUDA runtime, which loads the driver at its first call. All work goes to one stream. */
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,8 +9,11 @@ enum { MARK, TIMER_START, TIMER_STOP, EVENT_COUNT };
 
 typedef struct cuda_device {
     smk_device base;
-    int ordinal;
-    cudaStream_t stream;
+    cudaStream_t own_stream; /* also records sequences, which a lent default stream could not */
+    bool recording;
+    void *context; /* the device's primary context, and the driver's functions that get and set a thread's */
+    int (*get_current)(void **context);
+    int (*set_current)(void *context);
     cudaEvent_t events[EVENT_COUNT];
     void *mailbox;
 } cuda_device;
@@ -32,11 +36,31 @@ static smk_status check(smk_device *device, const char *action, cudaError_t erro
     return translate(device->message, action, error);
 }
 
-/* The runtime's current device belongs to the thread, which may have used another context since. */
-static cuda_device *enter(smk_device *device) {
-    cuda_device *cuda = (cuda_device *)device;
-    (void)cudaSetDevice(cuda->ordinal); /* a failure shows in the call that follows */
-    return cuda;
+typedef struct cuda_visit {
+    cuda_device *cuda;
+    void *previous;
+} cuda_visit;
+
+static cuda_visit enter(smk_device *device) {
+    cuda_visit visit = {(cuda_device *)device, NULL};
+    (void)visit.cuda->get_current(&visit.previous);
+    if (visit.previous != visit.cuda->context)
+        (void)visit.cuda->set_current(visit.cuda->context); /* a failure shows in the call that follows */
+    return visit;
+}
+
+static void leave(const cuda_visit *visit) {
+    if (visit->previous != visit->cuda->context)
+        (void)visit->cuda->set_current(visit->previous);
+}
+
+/* Makes the device the thread's current one until the block ends. Going back by cudaSetDevice would start a context on
+ * a device that the thread may never have used. */
+#define VISIT(device) __attribute__((cleanup(leave), unused)) const cuda_visit visit = enter(device)
+
+static cudaStream_t stream_of(const smk_device *device) {
+    const cuda_device *cuda = (const cuda_device *)device;
+    return cuda->recording ? cuda->own_stream : device->cuda.stream;
 }
 
 static void *pointer(smk_address address) {
@@ -76,34 +100,56 @@ static smk_status describe(int64_t index, smk_device_info *info, char *message) 
 }
 
 static void close_device(smk_device *device) {
-    cuda_device *cuda = enter(device);
-    for (int i = 0; i < EVENT_COUNT; i++)
-        if (cuda->events[i])
-            (void)cudaEventDestroy(cuda->events[i]);
-    if (cuda->stream)
-        (void)cudaStreamDestroy(cuda->stream);
-    if (cuda->mailbox)
-        (void)cudaFreeHost(cuda->mailbox);
+    cuda_device *cuda = (cuda_device *)device;
+    if (cuda->context) {
+        VISIT(device);
+        for (int i = 0; i < EVENT_COUNT; i++)
+            if (cuda->events[i])
+                (void)cudaEventDestroy(cuda->events[i]);
+        if (cuda->own_stream)
+            (void)cudaStreamDestroy(cuda->own_stream);
+        if (cuda->mailbox)
+            (void)cudaFreeHost(cuda->mailbox);
+    }
     free(cuda);
 }
 
-static cudaError_t create_objects(cuda_device *cuda) {
+static cudaError_t find_context(cuda_device *cuda, int ordinal) {
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!driver)
+        return cudaErrorInsufficientDriver;
+    cuda->get_current = (int (*)(void **))dlsym(driver, "cuCtxGetCurrent");
+    cuda->set_current = (int (*)(void *))dlsym(driver, "cuCtxSetCurrent");
+    (void)dlclose(driver); /* the runtime keeps it loaded */
+    void *previous = NULL;
+    (void)cuda->get_current(&previous);
+    const cudaError_t error = cudaSetDevice(ordinal);
+    if (!error)
+        (void)cuda->get_current(&cuda->context);
+    (void)cuda->set_current(previous);
+    return error;
+}
+
+static cudaError_t create_objects(cuda_device *cuda, int ordinal) {
     int processors = 0;
     int threads = 0;
     void *mailbox = NULL;
-    cudaError_t error = cudaSetDevice(cuda->ordinal);
+    cudaError_t error = find_context(cuda, ordinal);
+    if (error)
+        return error;
+    VISIT(&cuda->base);
+    error = cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, ordinal);
     if (!error)
-        error = cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, cuda->ordinal);
+        error = cudaDeviceGetAttribute(&threads, cudaDevAttrMaxThreadsPerMultiProcessor, ordinal);
     if (!error)
-        error = cudaDeviceGetAttribute(&threads, cudaDevAttrMaxThreadsPerMultiProcessor, cuda->ordinal);
-    if (!error)
-        error = cudaStreamCreateWithFlags(&cuda->stream, cudaStreamNonBlocking);
+        error = cudaStreamCreateWithFlags(&cuda->own_stream, cudaStreamNonBlocking);
     for (int i = 0; i < EVENT_COUNT && !error; i++)
         error = cudaEventCreateWithFlags(&cuda->events[i], i == MARK ? cudaEventDisableTiming : cudaEventDefault);
     if (!error)
         error = cudaHostAlloc(&cuda->mailbox, SMK_MAILBOX_WORDS * sizeof(uint32_t), cudaHostAllocMapped);
     if (!error)
         error = cudaHostGetDevicePointer(&mailbox, cuda->mailbox, 0);
+    cuda->base.cuda = (smk_cuda_handles){sizeof(smk_cuda_handles), ordinal, cuda->own_stream};
     cuda->base.polling_lanes = (uint32_t)(processors * threads / 2);
     cuda->base.mailbox = (uintptr_t)mailbox;
     cuda->base.received = cuda->mailbox;
@@ -115,8 +161,9 @@ static smk_status open_device(int64_t index, smk_device **device, char *message)
     if (!cuda)
         return smk_report(message, SMK_ERROR_NO_MEMORY, "out of host memory");
     cuda->base = (smk_device){.ops = &smk_cuda_ops, .lanes = 32, .polls = true};
-    cuda->ordinal = (int)index;
-    smk_status status = translate(message, "open the device", create_objects(cuda));
+    smk_status status = describe(index, &cuda->base.info, message);
+    if (status == SMK_OK)
+        status = translate(message, "open the device", create_objects(cuda, (int)index));
     if (status == SMK_OK)
         *device = &cuda->base;
     else
@@ -124,8 +171,15 @@ static smk_status open_device(int64_t index, smk_device **device, char *message)
     return status;
 }
 
+static smk_status adopt(const smk_handles *handles, smk_device **device, char *message) {
+    const smk_status status = open_device(handles->cuda.device, device, message);
+    if (status == SMK_OK)
+        (*device)->cuda.stream = handles->cuda.stream;
+    return status;
+}
+
 static smk_status allocate(smk_device *device, size_t bytes, smk_block *block) {
-    enter(device);
+    VISIT(device);
     void *memory = NULL;
     smk_status status = check(device, "allocate", cudaMalloc(&memory, bytes));
     *block = (smk_block){.handle = memory, .address = (uintptr_t)memory, .bytes = bytes};
@@ -133,29 +187,45 @@ static smk_status allocate(smk_device *device, size_t bytes, smk_block *block) {
 }
 
 static void release(smk_device *device, smk_block *block) {
-    enter(device);
+    VISIT(device);
     (void)cudaFree(block->handle);
 }
 
+static smk_status borrow(smk_device *device, smk_block *block) {
+    VISIT(device);
+    struct cudaPointerAttributes found;
+    const smk_status status = check(device, "look up a pointer", cudaPointerGetAttributes(&found, block->handle));
+    if (status != SMK_OK)
+        return status;
+    if (found.type == cudaMemoryTypeUnregistered || !found.devicePointer)
+        return smk_report(device->message, SMK_ERROR_ARGUMENT, "%p is not memory that CUDA device %d can reach",
+                          block->handle, (int)device->cuda.device);
+    block->address = (uintptr_t)found.devicePointer;
+    return SMK_OK;
+}
+
 static smk_status wait_idle(smk_device *device) {
-    return check(device, "finish its work", cudaStreamSynchronize(enter(device)->stream));
+    VISIT(device);
+    return check(device, "finish its work", cudaStreamSynchronize(stream_of(device)));
 }
 
 /* Waits in both directions: the caller's memory may be pinned, and the copy would then outlive the call. */
-static smk_status transfer(smk_device *device, void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind) {
-    smk_status status = check(device, "copy", cudaMemcpyAsync(to, from, bytes, kind, enter(device)->stream));
+static smk_status transfer(smk_device *device, void *to, const void *from, size_t bytes) {
+    VISIT(device);
+    smk_status status = check(device, "copy", cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(device)));
     return status == SMK_OK ? wait_idle(device) : status;
 }
 
 static smk_status upload(smk_device *device, const smk_block *block, size_t offset, const void *host, size_t bytes) {
-    return transfer(device, pointer(block->address + offset), host, bytes, cudaMemcpyHostToDevice);
+    return transfer(device, pointer(block->address + offset), host, bytes);
 }
 
 static smk_status download(smk_device *device, const smk_block *block, size_t offset, void *host, size_t bytes) {
-    return transfer(device, host, pointer(block->address + offset), bytes, cudaMemcpyDeviceToHost);
+    return transfer(device, host, pointer(block->address + offset), bytes);
 }
 
 static smk_status launch_kernel(smk_device *device, const smk_launch *launch) {
+    VISIT(device);
     static const void *(*const entries[])(smk_dtype, uint32_t) = {
 #define SMK_KERNEL(folder, name, params, types, modes, threads) smk_cuda_##name,
 #include "device/kernels.def"
@@ -165,7 +235,7 @@ static smk_status launch_kernel(smk_device *device, const smk_launch *launch) {
     dim3 grid = {launch->groups, 1, 1};
     dim3 group = {smk_kernel_shape_of(launch->kernel, device->lanes).threads, 1, 1};
     void *arguments[] = {(void *)launch->params};
-    return check(device, "launch a kernel", cudaLaunchKernel(entry, grid, group, arguments, 0, enter(device)->stream));
+    return check(device, "launch a kernel", cudaLaunchKernel(entry, grid, group, arguments, 0, stream_of(device)));
 }
 
 /* A stream starts its work unasked. */
@@ -175,12 +245,13 @@ static smk_status flush(smk_device *device) {
 }
 
 static smk_status record_event(smk_device *device, int event) {
-    cuda_device *cuda = enter(device);
-    return check(device, "record an event", cudaEventRecord(cuda->events[event], cuda->stream));
+    VISIT(device);
+    return check(device, "record an event", cudaEventRecord(visit.cuda->events[event], stream_of(device)));
 }
 
 static smk_status await_event(smk_device *device, int event) {
-    return check(device, "finish its work", cudaEventSynchronize(enter(device)->events[event]));
+    VISIT(device);
+    return check(device, "finish its work", cudaEventSynchronize(visit.cuda->events[event]));
 }
 
 static smk_status mark(smk_device *device) {
@@ -196,7 +267,8 @@ static smk_status timer_start(smk_device *device) {
 }
 
 static smk_status timer_stop(smk_device *device, double *seconds) {
-    const cudaEvent_t *events = enter(device)->events;
+    VISIT(device);
+    const cudaEvent_t *events = visit.cuda->events;
     float milliseconds = 0;
     smk_status status = record_event(device, TIMER_STOP);
     if (status == SMK_OK)
@@ -208,13 +280,18 @@ static smk_status timer_stop(smk_device *device, double *seconds) {
 }
 
 static smk_status record(smk_device *device) {
-    return check(device, "record", cudaStreamBeginCapture(enter(device)->stream, cudaStreamCaptureModeRelaxed));
+    VISIT(device);
+    const cudaError_t error = cudaStreamBeginCapture(visit.cuda->own_stream, cudaStreamCaptureModeRelaxed);
+    visit.cuda->recording = !error;
+    return check(device, "record", error);
 }
 
 static smk_status finish(smk_device *device, smk_sequence **sequence) {
+    VISIT(device);
     cudaGraph_t graph = NULL;
     cudaGraphExec_t runnable = NULL;
-    cudaError_t error = cudaStreamEndCapture(enter(device)->stream, &graph);
+    cudaError_t error = cudaStreamEndCapture(visit.cuda->own_stream, &graph);
+    visit.cuda->recording = false;
     if (!error) {
         error = cudaGraphInstantiate(&runnable, graph, 0);
         (void)cudaGraphDestroy(graph);
@@ -224,25 +301,29 @@ static smk_status finish(smk_device *device, smk_sequence **sequence) {
 }
 
 static smk_status replay(smk_device *device, smk_sequence *sequence) {
-    return check(device, "launch a graph", cudaGraphLaunch((cudaGraphExec_t)sequence, enter(device)->stream));
+    VISIT(device);
+    return check(device, "launch a graph", cudaGraphLaunch((cudaGraphExec_t)sequence, stream_of(device)));
 }
 
 static void forget(smk_device *device, smk_sequence *sequence) {
-    enter(device);
+    VISIT(device);
     (void)cudaGraphExecDestroy((cudaGraphExec_t)sequence);
 }
 
 static smk_status sort_pairs(smk_device *device, smk_native_sort *sort) {
-    return check(device, "sort", smk_cub_sort_pairs(sort, enter(device)->stream));
+    VISIT(device);
+    return check(device, "sort", smk_cub_sort_pairs(sort, stream_of(device)));
 }
 
 const smk_device_ops smk_cuda_ops = {
     .count = count_devices,
     .describe = describe,
     .open = open_device,
+    .adopt = adopt,
     .close = close_device,
     .allocate = allocate,
     .release = release,
+    .borrow = borrow,
     .upload = upload,
     .download = download,
     .launch = launch_kernel,

@@ -8,7 +8,10 @@
 /* Looks at the semaphore before sleeping on it. Waking takes tens of microseconds, as long as a small operation. */
 #define POLLS_BEFORE_SLEEP 20000
 
-#define WRITES (VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT)
+#define WRITES (VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_MEMORY_WRITE_BIT)
+
+/* On a borrowed queue, the caller's work before and after a batch. */
+#define ANY_STAGE VK_PIPELINE_STAGE_ALL_COMMANDS_BIT
 
 static smk_status check(smk_vk_device *device, const char *action, VkResult result) {
     return smk_vk_check(device->base.message, action, result);
@@ -20,7 +23,7 @@ static VkResult allocate_commands(smk_vk_device *device, VkCommandBufferLevel le
                                               .commandPool = device->command_pool,
                                               .level = level,
                                               .commandBufferCount = count};
-    return smk_vk.AllocateCommandBuffers(device->handle, &info, commands);
+    return device->vk->AllocateCommandBuffers(device->handle, &info, commands);
 }
 
 smk_status smk_vk_commands_create(smk_vk_device *device) {
@@ -32,21 +35,21 @@ smk_status smk_vk_commands_create(smk_vk_device *device) {
     const VkSemaphoreCreateInfo semaphore = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, .pNext = &timeline};
     const VkQueryPoolCreateInfo queries = {
         .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 2};
-    device->last_stage = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
-    VkResult result = smk_vk.CreateCommandPool(device->handle, &pool, NULL, &device->command_pool);
+    device->last_stage = device->borrowed ? ANY_STAGE : VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+    VkResult result = device->vk->CreateCommandPool(device->handle, &pool, NULL, &device->command_pool);
     if (result == VK_SUCCESS)
         result = allocate_commands(device, VK_COMMAND_BUFFER_LEVEL_PRIMARY, SMK_VK_BATCHES, device->batches);
     if (result == VK_SUCCESS)
-        result = smk_vk.CreateSemaphore(device->handle, &semaphore, NULL, &device->timeline);
+        result = device->vk->CreateSemaphore(device->handle, &semaphore, NULL, &device->timeline);
     if (result == VK_SUCCESS)
-        result = smk_vk.CreateQueryPool(device->handle, &queries, NULL, &device->timestamps);
+        result = device->vk->CreateQueryPool(device->handle, &queries, NULL, &device->timestamps);
     return check(device, "set up its queue", result);
 }
 
 void smk_vk_commands_destroy(smk_vk_device *device) {
-    smk_vk.DestroyQueryPool(device->handle, device->timestamps, NULL);
-    smk_vk.DestroySemaphore(device->handle, device->timeline, NULL);
-    smk_vk.DestroyCommandPool(device->handle, device->command_pool, NULL);
+    device->vk->DestroyQueryPool(device->handle, device->timestamps, NULL);
+    device->vk->DestroySemaphore(device->handle, device->timeline, NULL);
+    device->vk->DestroyCommandPool(device->handle, device->command_pool, NULL);
 }
 
 static smk_status await_batch(smk_vk_device *device, uint64_t batch) {
@@ -54,13 +57,13 @@ static smk_status await_batch(smk_vk_device *device, uint64_t batch) {
     uint64_t finished = 0;
     VkResult result = VK_SUCCESS;
     for (int i = 0; i < polls && result == VK_SUCCESS && finished < batch; i++)
-        result = smk_vk.GetSemaphoreCounterValue(device->handle, device->timeline, &finished);
+        result = device->vk->GetSemaphoreCounterValue(device->handle, device->timeline, &finished);
     if (result == VK_SUCCESS && finished < batch) {
         const VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
                                           .semaphoreCount = 1,
                                           .pSemaphores = &device->timeline,
                                           .pValues = &batch};
-        result = smk_vk.WaitSemaphores(device->handle, &info, UINT64_MAX);
+        result = device->vk->WaitSemaphores(device->handle, &info, UINT64_MAX);
     }
     return check(device, "finish its work", result);
 }
@@ -75,13 +78,15 @@ static smk_status open_batch(smk_vk_device *device) {
     if (device->submitted >= SMK_VK_BATCHES)
         status = await_batch(device, device->submitted + 1 - SMK_VK_BATCHES);
     if (status == SMK_OK)
-        status = check(device, "begin a command buffer", smk_vk.BeginCommandBuffer(batch, &info));
+        status = check(device, "begin a command buffer", device->vk->BeginCommandBuffer(batch, &info));
     if (status == SMK_OK)
         device->open = batch;
     return status;
 }
 
 static VkAccessFlags accesses_of(VkPipelineStageFlags stage) {
+    if (stage == ANY_STAGE)
+        return VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
     if (stage == VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT)
         return VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
     return stage == VK_PIPELINE_STAGE_HOST_BIT ? VK_ACCESS_HOST_READ_BIT
@@ -89,17 +94,18 @@ static VkAccessFlags accesses_of(VkPipelineStageFlags stage) {
 }
 
 /* Each barrier names only the latest command's stage: the chain of barriers covers the earlier ones. */
-static void barrier(VkCommandBuffer commands, VkPipelineStageFlags before, VkPipelineStageFlags after) {
+static void barrier(const smk_vk_device *device, VkCommandBuffer commands, VkPipelineStageFlags before,
+                    VkPipelineStageFlags after) {
     const VkMemoryBarrier memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
                                     .srcAccessMask = accesses_of(before) & WRITES,
                                     .dstAccessMask = accesses_of(after)};
-    smk_vk.CmdPipelineBarrier(commands, before, after, 0, 1, &memory, 0, NULL, 0, NULL);
+    device->vk->CmdPipelineBarrier(commands, before, after, 0, 1, &memory, 0, NULL, 0, NULL);
 }
 
 smk_status smk_vk_next_command(smk_vk_device *device, VkPipelineStageFlags stage, VkCommandBuffer *commands) {
     if (device->recording) {
         *commands = device->recording;
-        barrier(*commands, stage, stage);
+        barrier(device, *commands, stage, stage);
         return SMK_OK;
     }
     smk_status status = device->open_commands < BATCH_COMMANDS ? SMK_OK : smk_vk_flush(&device->base);
@@ -108,7 +114,7 @@ smk_status smk_vk_next_command(smk_vk_device *device, VkPipelineStageFlags stage
     if (status != SMK_OK)
         return status;
     *commands = device->open;
-    barrier(*commands, device->last_stage, stage);
+    barrier(device, *commands, device->last_stage, stage);
     device->last_stage = stage;
     device->open_commands++;
     return SMK_OK;
@@ -120,7 +126,11 @@ smk_status smk_vk_flush(smk_device *base) {
     if (!batch)
         return SMK_OK;
     if (device->open_commands > 0)
-        barrier(batch, device->last_stage, VK_PIPELINE_STAGE_HOST_BIT);
+        barrier(device, batch, device->last_stage, VK_PIPELINE_STAGE_HOST_BIT);
+    if (device->borrowed) {
+        barrier(device, batch, device->last_stage, ANY_STAGE);
+        device->last_stage = ANY_STAGE;
+    }
     device->open = VK_NULL_HANDLE;
     device->open_commands = 0;
 
@@ -134,9 +144,9 @@ smk_status smk_vk_flush(smk_device *base) {
                                .pCommandBuffers = &batch,
                                .signalSemaphoreCount = 1,
                                .pSignalSemaphores = &device->timeline};
-    VkResult result = smk_vk.EndCommandBuffer(batch);
+    VkResult result = device->vk->EndCommandBuffer(batch);
     if (result == VK_SUCCESS)
-        result = smk_vk.QueueSubmit(device->queue, 1, &info, VK_NULL_HANDLE);
+        result = device->vk->QueueSubmit(device->queue, 1, &info, VK_NULL_HANDLE);
     if (result == VK_SUCCESS)
         device->submitted = number;
     /* The batch may hold work that earlier calls were told had succeeded, so nothing on the device can be trusted. */
@@ -172,8 +182,8 @@ static smk_status write_timestamp(smk_vk_device *device, uint32_t query) {
     if (status != SMK_OK)
         return status;
     if (query == 0)
-        smk_vk.CmdResetQueryPool(device->open, device->timestamps, 0, 2);
-    smk_vk.CmdWriteTimestamp(device->open, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, device->timestamps, query);
+        device->vk->CmdResetQueryPool(device->open, device->timestamps, 0, 2);
+    device->vk->CmdWriteTimestamp(device->open, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, device->timestamps, query);
     return SMK_OK;
 }
 
@@ -188,8 +198,9 @@ smk_status smk_vk_timer_stop(smk_device *base, double *seconds) {
     if (status == SMK_OK)
         status = smk_vk_wait(base);
     if (status == SMK_OK)
-        status = check(device, "read its timestamps",
-                       smk_vk.GetQueryPoolResults(device->handle, device->timestamps, 0, 2, sizeof ticks, ticks,
+        status =
+            check(device, "read its timestamps",
+                  device->vk->GetQueryPoolResults(device->handle, device->timestamps, 0, 2, sizeof ticks, ticks,
                                                   sizeof ticks[0], VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));
     const uint64_t valid = UINT64_MAX >> (64 - device->physical.timestamp_bits);
     *seconds = 1e-9 * device->physical.properties.limits.timestampPeriod * (double)((ticks[1] - ticks[0]) & valid);
@@ -205,12 +216,12 @@ smk_status smk_vk_record(smk_device *base) {
     VkCommandBuffer commands = VK_NULL_HANDLE;
     VkResult result = allocate_commands(device, VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1, &commands);
     if (result == VK_SUCCESS)
-        result = smk_vk.BeginCommandBuffer(commands, &info);
+        result = device->vk->BeginCommandBuffer(commands, &info);
     smk_status status = check(device, "record", result);
     if (status == SMK_OK)
         device->recording = commands;
     else
-        smk_vk.FreeCommandBuffers(device->handle, device->command_pool, 1, &commands);
+        device->vk->FreeCommandBuffers(device->handle, device->command_pool, 1, &commands);
     return status;
 }
 
@@ -219,15 +230,16 @@ smk_status smk_vk_finish(smk_device *base, smk_sequence **sequence) {
     VkCommandBuffer commands = device->recording;
     device->recording = VK_NULL_HANDLE;
     *sequence = (smk_sequence *)commands;
-    return check(device, "record", smk_vk.EndCommandBuffer(commands));
+    return check(device, "record", device->vk->EndCommandBuffer(commands));
 }
 
 smk_status smk_vk_replay(smk_device *base, smk_sequence *sequence) {
+    smk_vk_device *device = (smk_vk_device *)base;
     VkCommandBuffer commands;
     VkCommandBuffer recorded = (VkCommandBuffer)sequence;
-    smk_status status = smk_vk_next_command((smk_vk_device *)base, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, &commands);
+    smk_status status = smk_vk_next_command(device, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, &commands);
     if (status == SMK_OK)
-        smk_vk.CmdExecuteCommands(commands, 1, &recorded);
+        device->vk->CmdExecuteCommands(commands, 1, &recorded);
     return status;
 }
 
@@ -235,5 +247,5 @@ void smk_vk_forget(smk_device *base, smk_sequence *sequence) {
     smk_vk_device *device = (smk_vk_device *)base;
     VkCommandBuffer recorded = (VkCommandBuffer)sequence;
     (void)smk_vk_wait(base); /* it fails only on a lost device, which runs nothing */
-    smk_vk.FreeCommandBuffers(device->handle, device->command_pool, 1, &recorded);
+    device->vk->FreeCommandBuffers(device->handle, device->command_pool, 1, &recorded);
 }

@@ -101,6 +101,13 @@ static VkResult create_instance(PFN_vkGetInstanceProcAddr find, VkInstance *inst
     return listen(*instance, &listener, NULL, &messenger);
 }
 
+bool smk_vk_find_functions(PFN_vkGetInstanceProcAddr find, VkInstance instance, smk_vk_functions *functions) {
+#define SMK_VK(name) functions->name = (PFN_vk##name)find(instance, "vk" #name);
+#include "vulkan/functions.def"
+#undef SMK_VK
+    return functions->WaitSemaphores && functions->GetPhysicalDeviceProperties2;
+}
+
 static void load(void) {
     void *library = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
     PFN_vkGetInstanceProcAddr find =
@@ -112,10 +119,7 @@ static void load(void) {
     VkInstance instance = VK_NULL_HANDLE;
     if (smk_vk_check(why_missing, "start", create_instance(find, &instance)) != SMK_OK)
         return;
-#define SMK_VK(name) smk_vk.name = (PFN_vk##name)find(instance, "vk" #name);
-#include "vulkan/functions.def"
-#undef SMK_VK
-    if (smk_vk.WaitSemaphores)
+    if (smk_vk_find_functions(find, instance, &smk_vk))
         the_instance = instance;
     else
         smk_report(why_missing, SMK_OK, "the Vulkan loader is older than 1.2");

@@ -1,5 +1,4 @@
 /* Device-local blocks, and the host-visible buffers that transfers and the mailbox go through. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "vulkan/vulkan_device.h"
@@ -18,19 +17,25 @@ static uint32_t find_memory_type(const smk_vk_device *device, uint32_t allowed, 
     return VK_MAX_MEMORY_TYPES;
 }
 
-static void destroy_buffer(smk_vk_device *device, smk_vk_buffer *buffer) {
-    smk_vk.DestroyBuffer(device->handle, buffer->buffer, NULL);
-    smk_vk.FreeMemory(device->handle, buffer->memory, NULL);
-    *buffer = (smk_vk_buffer){0};
+void smk_vk_release(smk_device *base, smk_block *block) {
+    smk_vk_device *device = (smk_vk_device *)base;
+    device->vk->DestroyBuffer(device->handle, block->handle, NULL);
+    device->vk->FreeMemory(device->handle, block->memory, NULL);
+    *block = (smk_block){0};
 }
 
-static VkResult bind_memory(smk_vk_device *device, bool on_host, smk_vk_buffer *buffer) {
+static smk_address address_of(const smk_vk_device *device, VkBuffer buffer) {
+    const VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer};
+    return device->vk->GetBufferDeviceAddress(device->handle, &info);
+}
+
+static VkResult bind_memory(smk_vk_device *device, smk_block *block, unsigned char **host) {
     VkMemoryRequirements needs;
-    smk_vk.GetBufferMemoryRequirements(device->handle, buffer->buffer, &needs);
+    device->vk->GetBufferMemoryRequirements(device->handle, block->handle, &needs);
     /* The host reads uncached memory very slowly, but only the uncached kind is promised. */
-    uint32_t type = find_memory_type(device, needs.memoryTypeBits,
-                                     on_host ? HOST_MEMORY | VK_MEMORY_PROPERTY_HOST_CACHED_BIT
-                                             : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    uint32_t type =
+        find_memory_type(device, needs.memoryTypeBits,
+                         host ? HOST_MEMORY | VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
     if (type == VK_MAX_MEMORY_TYPES)
         type = find_memory_type(device, needs.memoryTypeBits, HOST_MEMORY);
     const VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
@@ -39,44 +44,50 @@ static VkResult bind_memory(smk_vk_device *device, bool on_host, smk_vk_buffer *
                                        .pNext = &flags,
                                        .allocationSize = needs.size,
                                        .memoryTypeIndex = type};
-    VkResult result = smk_vk.AllocateMemory(device->handle, &info, NULL, &buffer->memory);
-    if (result == VK_SUCCESS)
-        result = smk_vk.BindBufferMemory(device->handle, buffer->buffer, buffer->memory, 0);
-    if (result == VK_SUCCESS && on_host)
-        result = smk_vk.MapMemory(device->handle, buffer->memory, 0, VK_WHOLE_SIZE, 0, (void **)&buffer->host);
+    VkDeviceMemory memory;
+    VkResult result = device->vk->AllocateMemory(device->handle, &info, NULL, &memory);
+    if (result != VK_SUCCESS)
+        return result;
+    block->memory = memory;
+    result = device->vk->BindBufferMemory(device->handle, block->handle, memory, 0);
+    if (result == VK_SUCCESS && host)
+        result = device->vk->MapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, (void **)host);
     return result;
 }
 
-static smk_status create_buffer(smk_vk_device *device, size_t bytes, bool on_host, smk_vk_buffer *buffer) {
+/* In device-local memory, or with `host` in the host's, mapped there. */
+static smk_status create_buffer(smk_vk_device *device, size_t bytes, smk_block *block, unsigned char **host) {
     const VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                      .size = bytes,
                                      .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                                               VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                                               VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT};
-    VkResult result = smk_vk.CreateBuffer(device->handle, &info, NULL, &buffer->buffer);
+    VkBuffer buffer;
+    VkResult result = device->vk->CreateBuffer(device->handle, &info, NULL, &buffer);
+    *block = (smk_block){.handle = result == VK_SUCCESS ? buffer : NULL, .bytes = bytes};
     if (result == VK_SUCCESS)
-        result = bind_memory(device, on_host, buffer);
+        result = bind_memory(device, block, host);
     smk_status status = smk_vk_check(device->base.message, "allocate", result);
-    if (status == SMK_OK) {
-        const VkBufferDeviceAddressInfo address = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-                                                   .buffer = buffer->buffer};
-        buffer->address = smk_vk.GetBufferDeviceAddress(device->handle, &address);
-    } else {
-        destroy_buffer(device, buffer);
-    }
+    if (status == SMK_OK)
+        block->address = address_of(device, buffer);
+    else
+        smk_vk_release(&device->base, block);
     return status;
 }
 
 smk_status smk_vk_memory_create(smk_vk_device *device) {
-    smk_status status = create_buffer(device, SMK_MAILBOX_WORDS * sizeof(uint32_t), true, &device->mailbox);
-    device->base.mailbox = device->mailbox.address;
-    device->base.received = (const uint32_t *)device->mailbox.host;
-    return status == SMK_OK ? create_buffer(device, STAGING_BYTES, true, &device->staging) : status;
+    smk_vk_host_buffer *mailbox = &device->mailbox;
+    smk_status status = create_buffer(device, SMK_MAILBOX_WORDS * sizeof(uint32_t), &mailbox->block, &mailbox->host);
+    device->base.mailbox = mailbox->block.address;
+    device->base.received = (const uint32_t *)mailbox->host;
+    if (status != SMK_OK)
+        return status;
+    return create_buffer(device, STAGING_BYTES, &device->staging.block, &device->staging.host);
 }
 
 void smk_vk_memory_destroy(smk_vk_device *device) {
-    destroy_buffer(device, &device->staging);
-    destroy_buffer(device, &device->mailbox);
+    smk_vk_release(&device->base, &device->staging.block);
+    smk_vk_release(&device->base, &device->mailbox.block);
 }
 
 smk_status smk_vk_allocate(smk_device *base, size_t bytes, smk_block *block) {
@@ -86,20 +97,22 @@ smk_status smk_vk_allocate(smk_device *base, size_t bytes, smk_block *block) {
         most = (size_t)device->physical.info.memory_bytes;
     if (bytes > most)
         return smk_report(base->message, SMK_ERROR_NO_MEMORY, "this device allocates at most %zu bytes at once", most);
-    smk_vk_buffer *buffer = calloc(1, sizeof *buffer);
-    if (!buffer)
-        return smk_report(base->message, SMK_ERROR_NO_MEMORY, "out of host memory");
-    smk_status status = create_buffer(device, bytes, false, buffer);
-    if (status == SMK_OK)
-        *block = (smk_block){.handle = buffer, .address = buffer->address, .bytes = bytes};
-    else
-        free(buffer);
-    return status;
+    return create_buffer(device, bytes, block, NULL);
 }
 
-void smk_vk_release(smk_device *base, smk_block *block) {
-    destroy_buffer((smk_vk_device *)base, block->handle);
-    free(block->handle);
+smk_status smk_vk_borrow(smk_device *base, smk_block *block) {
+    smk_vk_device *device = (smk_vk_device *)base;
+    if (!device->borrowed)
+        return smk_report(base->message, SMK_ERROR_ARGUMENT,
+                          "a caller's buffer needs a context on the caller's device");
+    /* Vulkan tells a buffer's size only rounded up. */
+    VkMemoryRequirements needs;
+    device->vk->GetBufferMemoryRequirements(device->handle, block->handle, &needs);
+    if (block->bytes > needs.size)
+        return smk_report(base->message, SMK_ERROR_SHAPE, "the array ends at byte %zu of a buffer of at most %zu",
+                          block->bytes, (size_t)needs.size);
+    block->address = address_of(device, block->handle);
+    return SMK_OK;
 }
 
 /* Enqueues a copy between a block and the free part of the staging buffer, of as many of `bytes` as fit. */
@@ -112,12 +125,12 @@ static smk_status stage(smk_vk_device *device, const smk_block *block, size_t of
         status = smk_vk_next_command(device, VK_PIPELINE_STAGE_TRANSFER_BIT, &commands);
     if (status != SMK_OK)
         return status;
-    VkBuffer local = ((const smk_vk_buffer *)block->handle)->buffer;
+    VkBuffer staging = device->staging.block.handle;
     const size_t at = device->staged_bytes;
     if (upward)
-        smk_vk.CmdCopyBuffer(commands, device->staging.buffer, local, 1, &(VkBufferCopy){at, offset, size});
+        device->vk->CmdCopyBuffer(commands, staging, block->handle, 1, &(VkBufferCopy){at, offset, size});
     else
-        smk_vk.CmdCopyBuffer(commands, local, device->staging.buffer, 1, &(VkBufferCopy){offset, at, size});
+        device->vk->CmdCopyBuffer(commands, block->handle, staging, 1, &(VkBufferCopy){offset, at, size});
     device->staged_bytes += size;
     *staged = device->staging.host + at;
     *staged_bytes = size;

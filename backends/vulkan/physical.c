@@ -31,15 +31,15 @@ static void link_features(feature_chain *chain, bool with_subgroup_control) {
                         .subgroups = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT}};
 }
 
-static void query_properties(VkPhysicalDevice handle, void *chain) {
+static void query_properties(const smk_vk_physical *physical, void *chain) {
     VkPhysicalDeviceProperties2 head = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = chain};
-    smk_vk.GetPhysicalDeviceProperties2(handle, &head);
+    physical->vk->GetPhysicalDeviceProperties2(physical->handle, &head);
 }
 
 static void choose_subgroup_size(smk_vk_physical *physical) {
     VkPhysicalDeviceSubgroupSizeControlPropertiesEXT sizes = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT};
-    query_properties(physical->handle, &sizes);
+    query_properties(physical, &sizes);
     physical->fixes_subgroup_size = sizes.minSubgroupSize != sizes.maxSubgroupSize &&
                                     sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT;
     if (physical->fixes_subgroup_size) {
@@ -51,7 +51,7 @@ static void choose_subgroup_size(smk_vk_physical *physical) {
 static void count_resident_lanes(smk_vk_physical *physical) {
     VkPhysicalDeviceShaderSMBuiltinsPropertiesNV processors = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
-    query_properties(physical->handle, &processors);
+    query_properties(physical, &processors);
     physical->resident_lanes = processors.shaderSMCount * processors.shaderWarpsPerSM * physical->subgroup_size;
 }
 
@@ -59,7 +59,7 @@ static bool read_extensions(smk_vk_physical *physical) {
     uint32_t count = MAX_EXTENSIONS;
     VkExtensionProperties *extensions = calloc(count, sizeof *extensions);
     bool listed =
-        extensions && smk_vk.EnumerateDeviceExtensionProperties(physical->handle, NULL, &count, extensions) >= 0;
+        extensions && physical->vk->EnumerateDeviceExtensionProperties(physical->handle, NULL, &count, extensions) >= 0;
     for (uint32_t i = 0; listed && i < count; i++) {
         if (strcmp(extensions[i].extensionName, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME) == 0)
             choose_subgroup_size(physical);
@@ -73,10 +73,12 @@ static bool read_extensions(smk_vk_physical *physical) {
 static bool choose_queue_family(smk_vk_physical *physical) {
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t count = MAX_QUEUE_FAMILIES;
-    smk_vk.GetPhysicalDeviceQueueFamilyProperties(physical->handle, &count, families);
-    /* A family without graphics where there is one: it shares nothing with a display. */
+    physical->vk->GetPhysicalDeviceQueueFamilyProperties(physical->handle, &count, families);
+    /* The given family, or else one without graphics where there is one: it shares nothing with a display. */
+    const uint32_t given = physical->queue_family;
     for (uint32_t i = 0; i < count; i++) {
-        if (!(families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) || families[i].timestampValidBits == 0)
+        if ((given != VK_QUEUE_FAMILY_IGNORED && i != given) || !(families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) ||
+            families[i].timestampValidBits == 0)
             continue;
         physical->queue_family = i;
         physical->timestamp_bits = families[i].timestampValidBits;
@@ -90,7 +92,7 @@ static bool choose_queue_family(smk_vk_physical *physical) {
 static const char *find_lack(smk_vk_physical *physical) {
     feature_chain features;
     link_features(&features, false);
-    smk_vk.GetPhysicalDeviceFeatures2(physical->handle, &features.core);
+    physical->vk->GetPhysicalDeviceFeatures2(physical->handle, &features.core);
 #define FEATURE(group, name)                                                                                           \
     if (!features.group.name)                                                                                          \
         return #name;
@@ -110,8 +112,11 @@ static const char *find_lack(smk_vk_physical *physical) {
     return choose_queue_family(physical) ? NULL : "a compute queue with timestamps";
 }
 
-static smk_status inspect(VkPhysicalDevice handle, smk_vk_physical *physical, char *message) {
+smk_status smk_vk_inspect(const smk_vk_functions *vk, VkPhysicalDevice handle, uint32_t queue_family,
+                          smk_vk_physical *physical, char *message) {
     *physical = (smk_vk_physical){
+        .vk = vk,
+        .queue_family = queue_family,
         .handle = handle,
         .info = {.size = sizeof physical->info, .backend = SMK_BACKEND_VULKAN},
         .properties11 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES},
@@ -119,8 +124,8 @@ static smk_status inspect(VkPhysicalDevice handle, smk_vk_physical *physical, ch
         .resident_lanes = DEFAULT_RESIDENT_LANES,
     };
     smk_device_info *info = &physical->info;
-    smk_vk.GetPhysicalDeviceProperties(handle, &physical->properties);
-    smk_vk.GetPhysicalDeviceMemoryProperties(handle, &physical->memory);
+    physical->vk->GetPhysicalDeviceProperties(handle, &physical->properties);
+    physical->vk->GetPhysicalDeviceMemoryProperties(handle, &physical->memory);
     (void)snprintf(info->name, sizeof info->name, "%s", physical->properties.deviceName);
     info->software = physical->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     for (uint32_t i = 0; i < physical->memory.memoryHeapCount; i++) {
@@ -131,8 +136,8 @@ static smk_status inspect(VkPhysicalDevice handle, smk_vk_physical *physical, ch
 
     const char *lack = "Vulkan 1.2";
     if (physical->properties.apiVersion >= VK_API_VERSION_1_2) {
-        query_properties(handle, &physical->properties11);
-        query_properties(handle, &physical->properties12);
+        query_properties(physical, &physical->properties11);
+        query_properties(physical, &physical->properties12);
         (void)snprintf(info->driver, sizeof info->driver, "%.100s %.150s", physical->properties12.driverName,
                        physical->properties12.driverInfo);
         physical->subgroup_size = physical->properties11.subgroupSize;
@@ -179,7 +184,7 @@ smk_status smk_vk_choose(int64_t index, smk_vk_physical *physical, char *message
     smk_status status = enumerate(handles, &count, message);
     for (int rank = 0; rank <= 3; rank++) {
         for (uint32_t i = 0; i < count && status == SMK_OK; i++) {
-            status = inspect(handles[i], physical, message);
+            status = smk_vk_inspect(&smk_vk, handles[i], VK_QUEUE_FAMILY_IGNORED, physical, message);
             if (status == SMK_OK && preference(physical) == rank && index-- == 0)
                 return SMK_OK;
         }
@@ -208,5 +213,5 @@ smk_status smk_vk_create_device(const smk_vk_physical *physical, VkDevice *devic
                                      .pQueueCreateInfos = &queue,
                                      .enabledExtensionCount = physical->fixes_subgroup_size ? 1 : 0,
                                      .ppEnabledExtensionNames = &extension};
-    return smk_vk_check(message, "open the device", smk_vk.CreateDevice(physical->handle, &info, NULL, device));
+    return smk_vk_check(message, "open the device", physical->vk->CreateDevice(physical->handle, &info, NULL, device));
 }

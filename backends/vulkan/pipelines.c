@@ -11,7 +11,7 @@ static VkResult create_module(smk_vk_device *device, smk_vk_shader shader, VkSha
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     const VkShaderModuleCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = length * sizeof *words, .pCode = words};
-    VkResult result = smk_vk.CreateShaderModule(device->handle, &info, NULL, module);
+    VkResult result = device->vk->CreateShaderModule(device->handle, &info, NULL, module);
     free(words);
     return result;
 }
@@ -49,8 +49,8 @@ static VkResult create_pipeline(smk_vk_device *device, const smk_launch *launch,
         info.stage.pNext = &subgroup;
         info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
     }
-    result = smk_vk.CreateComputePipelines(device->handle, VK_NULL_HANDLE, 1, &info, NULL, pipeline);
-    smk_vk.DestroyShaderModule(device->handle, module, NULL);
+    result = device->vk->CreateComputePipelines(device->handle, VK_NULL_HANDLE, 1, &info, NULL, pipeline);
+    device->vk->DestroyShaderModule(device->handle, module, NULL);
     return result;
 }
 
@@ -60,7 +60,7 @@ smk_status smk_vk_pipelines_create(smk_vk_device *device) {
                                              .pushConstantRangeCount = 1,
                                              .pPushConstantRanges = &range};
     return smk_vk_check(device->base.message, "make a pipeline layout",
-                        smk_vk.CreatePipelineLayout(device->handle, &info, NULL, &device->layout));
+                        device->vk->CreatePipelineLayout(device->handle, &info, NULL, &device->layout));
 }
 
 void smk_vk_pipelines_destroy(smk_vk_device *device) {
@@ -68,8 +68,8 @@ void smk_vk_pipelines_destroy(smk_vk_device *device) {
         for (int dtype = 0; dtype < SMK_DTYPE_END; dtype++)
             for (int mode = 0; mode < SMK_MAX_MODES; mode++)
                 if (device->pipelines[kernel][dtype][mode])
-                    smk_vk.DestroyPipeline(device->handle, device->pipelines[kernel][dtype][mode], NULL);
-    smk_vk.DestroyPipelineLayout(device->handle, device->layout, NULL);
+                    device->vk->DestroyPipeline(device->handle, device->pipelines[kernel][dtype][mode], NULL);
+    device->vk->DestroyPipelineLayout(device->handle, device->layout, NULL);
 }
 
 smk_status smk_vk_launch(smk_device *base, const smk_launch *launch) {
@@ -91,14 +91,15 @@ smk_status smk_vk_launch(smk_device *base, const smk_launch *launch) {
         uint32_t first_group;
     } constants = {0};
     memcpy(constants.params, launch->params, shape.params_bytes);
-    smk_vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, *pipeline);
+    device->vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, *pipeline);
     /* A device may take as few as 65,535 groups at a time. */
     const uint32_t most = device->physical.properties.limits.maxComputeWorkGroupCount[0];
     while (constants.first_group < launch->groups) {
         const uint32_t left = launch->groups - constants.first_group;
         const uint32_t groups = left < most ? left : most;
-        smk_vk.CmdPushConstants(commands, device->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants, &constants);
-        smk_vk.CmdDispatch(commands, groups, 1, 1);
+        device->vk->CmdPushConstants(commands, device->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants,
+                                     &constants);
+        device->vk->CmdDispatch(commands, groups, 1, 1);
         constants.first_group += groups;
     }
     return SMK_OK;

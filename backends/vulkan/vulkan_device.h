@@ -20,19 +20,23 @@ extern smk_vk_functions smk_vk;
 
 smk_status smk_vk_instance(VkInstance *instance, char *message);
 
+/* Fills a table for any instance. False if that is older than Vulkan 1.2. */
+bool smk_vk_find_functions(PFN_vkGetInstanceProcAddr find, VkInstance instance, smk_vk_functions *functions);
+
 /* The status for a call's result, or for anything that the validation layer has said since the last check. */
 smk_status smk_vk_check(char *message, const char *action, VkResult result);
 
 /* physical.c: what a device offers. */
 
 typedef struct smk_vk_physical {
+    const smk_vk_functions *vk; /* of its instance */
     VkPhysicalDevice handle;
     smk_device_info info;
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceVulkan11Properties properties11;
     VkPhysicalDeviceVulkan12Properties properties12;
     VkPhysicalDeviceMemoryProperties memory;
-    uint32_t queue_family;
+    uint32_t queue_family; /* VK_QUEUE_FAMILY_IGNORED until one is chosen */
     uint32_t timestamp_bits;
     uint32_t subgroup_size;
     bool fixes_subgroup_size; /* the size varies unless a pipeline asks for one */
@@ -40,17 +44,17 @@ typedef struct smk_vk_physical {
 } smk_vk_physical;
 
 smk_status smk_vk_count(int64_t *count, char *message);
+smk_status smk_vk_inspect(const smk_vk_functions *vk, VkPhysicalDevice handle, uint32_t queue_family,
+                          smk_vk_physical *physical, char *message);
 smk_status smk_vk_choose(int64_t index, smk_vk_physical *physical, char *message);
 smk_status smk_vk_create_device(const smk_vk_physical *physical, VkDevice *device, char *message);
 
 /* The open device. */
 
-typedef struct smk_vk_buffer {
-    VkBuffer buffer;
-    VkDeviceMemory memory;
-    smk_address address;
-    unsigned char *host; /* NULL for device-local memory */
-} smk_vk_buffer;
+typedef struct smk_vk_host_buffer {
+    smk_block block;
+    unsigned char *host;
+} smk_vk_host_buffer;
 
 /* Command buffers in rotation: more let the host run further ahead of the device. */
 #define SMK_VK_BATCHES 8
@@ -58,8 +62,11 @@ typedef struct smk_vk_buffer {
 typedef struct smk_vk_device {
     smk_device base;
     smk_vk_physical physical;
+    const smk_vk_functions *vk;
     VkDevice handle;
     VkQueue queue;
+    bool borrowed;                   /* the device and queue are a caller's ... */
+    smk_vk_functions lent_functions; /* ... and so is the instance */
 
     VkCommandPool command_pool;
     VkCommandBuffer batches[SMK_VK_BATCHES];
@@ -71,7 +78,7 @@ typedef struct smk_vk_device {
     uint64_t submitted, marked;
     VkQueryPool timestamps;
 
-    smk_vk_buffer staging, mailbox;
+    smk_vk_host_buffer staging, mailbox;
     size_t staged_bytes;
 
     VkPipelineLayout layout;
@@ -99,6 +106,7 @@ smk_status smk_vk_memory_create(smk_vk_device *device);
 void smk_vk_memory_destroy(smk_vk_device *device);
 smk_status smk_vk_allocate(smk_device *base, size_t bytes, smk_block *block);
 void smk_vk_release(smk_device *base, smk_block *block);
+smk_status smk_vk_borrow(smk_device *base, smk_block *block);
 smk_status smk_vk_upload(smk_device *base, const smk_block *block, size_t offset, const void *host, size_t bytes);
 smk_status smk_vk_download(smk_device *base, const smk_block *block, size_t offset, void *host, size_t bytes);
 

@@ -28,6 +28,26 @@ smk_array *smk_new_array(smk_context *context, smk_dtype dtype, int64_t length) 
     return array;
 }
 
+smk_array *smk_new_borrowed_array(smk_context *context, smk_dtype dtype, int64_t length, const smk_block *block,
+                                  size_t offset) {
+    struct {
+        smk_array array; /* first, so that freeing it frees all three */
+        smk_extent extent;
+        smk_block block;
+    } *parts = smk_host_allocate(context, 1, sizeof *parts);
+    if (!parts)
+        return NULL;
+    parts->block = *block;
+    parts->extent = (smk_extent){.block = &parts->block, .offset = offset, .bytes = block->bytes - offset};
+    parts->array = (smk_array){.references = 1,
+                               .context = smk_context_retain(context),
+                               .dtype = dtype,
+                               .length = length,
+                               .extent = &parts->extent,
+                               .borrowed = true};
+    return &parts->array;
+}
+
 smk_array *smk_array_retain(const smk_array *array) {
     smk_array *shared = (smk_array *)array;
     if (shared)
@@ -38,7 +58,8 @@ smk_array *smk_array_retain(const smk_array *array) {
 void smk_array_destroy(smk_array *array) {
     if (!array || --array->references > 0)
         return;
-    smk_pool_free(&array->context->pool, array->extent);
+    if (!array->borrowed)
+        smk_pool_free(&array->context->pool, array->extent);
     smk_context_destroy(array->context);
     free(array);
 }
@@ -110,25 +131,32 @@ bool smk_check_output(smk_context *context, const char *name, const smk_array *a
                        name);
 }
 
+bool smk_begin_with_array(smk_context *context, smk_dtype dtype, int64_t length, smk_array **result) {
+    if (result)
+        *result = NULL;
+    return context &&
+           SMK_REQUIRE(context, result && smk_dtype_size(dtype) > 0 && length >= 0, SMK_ERROR_ARGUMENT,
+                       "an array needs a place for its handle, a known type and a length of 0 or more") &&
+           SMK_REQUIRE(context, length <= (int64_t)SMK_MAX_SIZE + 1, SMK_ERROR_OVERFLOW,
+                       "an array of %" PRId64 " elements is past the limit of 2^31", length);
+}
+
+smk_status smk_end_with_array(smk_context *context, smk_array **result) {
+    if (!smk_ok(context)) {
+        smk_array_destroy(*result);
+        *result = NULL;
+    }
+    return smk_end(context);
+}
+
 smk_status smk_array_create(smk_context *context, smk_dtype dtype, int64_t length, const void *host,
                             smk_array **array) {
-    if (array)
-        *array = NULL;
-    if (!context)
-        return SMK_ERROR_ARGUMENT;
-    if (!SMK_REQUIRE(context, array && smk_dtype_size(dtype) > 0 && length >= 0, SMK_ERROR_ARGUMENT,
-                     "an array needs a place for its handle, a known type and a length of 0 or more") ||
-        !SMK_REQUIRE(context, length <= (int64_t)SMK_MAX_SIZE + 1, SMK_ERROR_OVERFLOW,
-                     "an array of %" PRId64 " elements is past the limit of 2^31", length))
-        return smk_end(context);
-    smk_array *made = smk_new_array(context, dtype, length);
+    if (!smk_begin_with_array(context, dtype, length, array))
+        return context ? smk_end(context) : SMK_ERROR_ARGUMENT;
+    *array = smk_new_array(context, dtype, length);
     if (host)
-        smk_upload(context, made, 0, length, host);
-    if (smk_ok(context))
-        *array = made;
-    else
-        smk_array_destroy(made);
-    return smk_end(context);
+        smk_upload(context, *array, 0, length, host);
+    return smk_end_with_array(context, array);
 }
 
 int64_t smk_array_length(const smk_array *array) {

@@ -46,45 +46,47 @@ smk_status smk_device_describe(smk_backend backend, int64_t device, smk_device_i
     return status;
 }
 
-static smk_status open_device(smk_backend backend, int64_t index, smk_device **device, char *message) {
-    const smk_device_ops *ops;
+static smk_status check_usable(smk_backend backend, int64_t index, char *message) {
     smk_device_info info = {.size = sizeof info};
-    smk_status status = smk_device_describe(backend, index, &info, message);
-    if (status != SMK_OK || (status = find_backend(backend, &ops, message)) != SMK_OK || !ops)
-        return status;
-    if (info.unusable[0])
+    const smk_status status = smk_device_describe(backend, index, &info, message);
+    if (status == SMK_OK && info.unusable[0])
         return smk_report(message, SMK_ERROR_UNAVAILABLE, "%s %s", info.name, info.unusable);
-    status = ops->open(index, device, message);
-    if (status == SMK_OK)
-        (*device)->info = info;
     return status;
 }
 
-smk_status smk_context_create(const smk_context_options *options, smk_context **context, char *message) {
-    smk_context_options chosen;
+static smk_status open_device(smk_backend backend, int64_t index, smk_device **device, char *message) {
+    const smk_device_ops *ops;
+    smk_status status = find_backend(backend, &ops, message);
+    if (ops && (status = check_usable(backend, index, message)) == SMK_OK)
+        status = ops->open(index, device, message);
+    return status;
+}
+
+static bool read_options(const smk_context_options *options, smk_context_options *chosen, smk_context **context,
+                         char *message) {
     if (context)
         *context = NULL;
-    if (!context || !smk_read_options(&chosen, sizeof chosen, options))
-        return smk_report(message, SMK_ERROR_ARGUMENT, "context is NULL or the options' size is not set");
+    if (context && smk_read_options(chosen, sizeof *chosen, options))
+        return true;
+    smk_report(message, SMK_ERROR_ARGUMENT, "context is NULL or the options' size is not set");
+    return false;
+}
 
-    smk_device *device = NULL;
-    const bool any = chosen.backend == SMK_BACKEND_DEFAULT;
-    smk_status status = open_device(any ? SMK_BACKEND_CUDA : chosen.backend, chosen.device, &device, message);
-    if (any && status == SMK_ERROR_UNAVAILABLE)
-        status = open_device(SMK_BACKEND_VULKAN, chosen.device, &device, message);
-    if (!device)
-        return status;
-
+/* Takes over the device, even on failure. */
+static smk_status wrap_device(smk_device *device, const smk_context_options *options, smk_context **context,
+                              char *message) {
     smk_context *made = malloc(sizeof *made);
     if (!made) {
         device->ops->close(device);
         return smk_report(message, SMK_ERROR_NO_MEMORY, "out of host memory");
     }
-    *made = (smk_context){
-        .references = 1, .device = device, .pool = {.device = device, .guards = chosen.guard_memory}, .algorithm = ""};
+    *made = (smk_context){.references = 1,
+                          .device = device,
+                          .pool = {.device = device, .guards = options->guard_memory},
+                          .algorithm = ""};
     made->flushes[SMK_F32] = smk_probe_subnormals(made, SMK_F32);
     made->flushes[SMK_F64] = smk_probe_subnormals(made, SMK_F64);
-    status = smk_end(made);
+    const smk_status status = smk_end(made);
     if (status == SMK_OK) {
         *context = made;
     } else {
@@ -92,6 +94,33 @@ smk_status smk_context_create(const smk_context_options *options, smk_context **
         smk_context_destroy(made);
     }
     return status;
+}
+
+smk_status smk_context_create(const smk_context_options *options, smk_context **context, char *message) {
+    smk_context_options chosen;
+    if (!read_options(options, &chosen, context, message))
+        return SMK_ERROR_ARGUMENT;
+    smk_device *device = NULL;
+    const bool any = chosen.backend == SMK_BACKEND_DEFAULT;
+    smk_status status = open_device(any ? SMK_BACKEND_CUDA : chosen.backend, chosen.device, &device, message);
+    if (any && status == SMK_ERROR_UNAVAILABLE)
+        status = open_device(SMK_BACKEND_VULKAN, chosen.device, &device, message);
+    return device ? wrap_device(device, &chosen, context, message) : status;
+}
+
+smk_status smk_adopt_context(smk_backend backend, const smk_handles *handles, const smk_context_options *options,
+                             smk_context **context, char *message) {
+    smk_context_options chosen;
+    if (!read_options(options, &chosen, context, message))
+        return SMK_ERROR_ARGUMENT;
+    const smk_device_ops *ops;
+    smk_device *device = NULL;
+    smk_status status = find_backend(backend, &ops, message);
+    if (ops && backend == SMK_BACKEND_CUDA)
+        status = check_usable(backend, handles->cuda.device, message);
+    if (ops && status == SMK_OK)
+        status = ops->adopt(handles, &device, message);
+    return device ? wrap_device(device, &chosen, context, message) : status;
 }
 
 smk_context *smk_context_retain(smk_context *context) {

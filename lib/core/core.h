@@ -28,6 +28,7 @@ struct smk_array {
     int64_t length;
     smk_extent *extent;
     bool read_only;
+    bool borrowed; /* the extent is the caller's memory, not the pool's */
 };
 
 /* CSC is CSR with the axes swapped, so operations speak of `majors` (rows, but columns in CSC) and `minors`. */
@@ -94,12 +95,21 @@ uint32_t smk_receive(smk_context *context);
 
 /* context.c */
 
+smk_status smk_adopt_context(smk_backend backend, const smk_handles *handles, const smk_context_options *options,
+                             smk_context **context, char *message);
 smk_context *smk_context_retain(smk_context *context);
 
 /* array.c */
 
 smk_array *smk_new_array(smk_context *context, smk_dtype dtype, int64_t length);
+smk_array *smk_new_borrowed_array(smk_context *context, smk_dtype dtype, int64_t length, const smk_block *block,
+                                  size_t offset);
 smk_array *smk_array_retain(const smk_array *array);
+
+/* Start and end a public call that makes an array: the first clears the result and checks the arguments, the second
+ * destroys it after a failure. */
+bool smk_begin_with_array(smk_context *context, smk_dtype dtype, int64_t length, smk_array **result);
+smk_status smk_end_with_array(smk_context *context, smk_array **result);
 
 /* Gives the array's end back to the pool. */
 void smk_array_shrink(smk_array *array, int64_t length);

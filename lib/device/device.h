@@ -4,14 +4,22 @@
 #define SMK_DEVICE_DEVICE_H
 
 #include "device/kernels.h"
-#include "sparsemark/context.h"
+#include "sparsemark/cuda.h"
+#include "sparsemark/vulkan.h"
 
 /* Words of host memory that kernels can write. */
 #define SMK_MAILBOX_WORDS 64
 
+/* What a caller lends a device to work on. */
+typedef union smk_handles {
+    smk_cuda_handles cuda;
+    smk_vulkan_handles vulkan;
+} smk_handles;
+
 /* One driver allocation. */
 typedef struct smk_block {
-    void *handle;
+    void *handle; /* the CUDA pointer or the VkBuffer */
+    void *memory; /* the VkDeviceMemory */
     smk_address address;
     size_t bytes;
 } smk_block;
@@ -40,6 +48,7 @@ typedef struct smk_device_ops smk_device_ops;
 typedef struct smk_device {
     const smk_device_ops *ops;
     smk_device_info info;
+    smk_cuda_handles cuda;    /* on that backend */
     uint32_t lanes;           /* threads in a subgroup, a power of two from 4 to 32 */
     uint32_t polling_lanes;   /* how many threads may spin at once before they slow those that they wait for */
     bool polls;               /* running workgroups keep making progress while others spin */
@@ -53,10 +62,13 @@ struct smk_device_ops {
     smk_status (*count)(int64_t *count, char *message);
     smk_status (*describe)(int64_t index, smk_device_info *info, char *message);
     smk_status (*open)(int64_t index, smk_device **device, char *message);
+    smk_status (*adopt)(const smk_handles *handles, smk_device **device, char *message);
     void (*close)(smk_device *device);
 
     smk_status (*allocate)(smk_device *device, size_t bytes, smk_block *block);
     void (*release)(smk_device *device, smk_block *block); /* no command may still use it */
+    /* Checks a block of which a caller gave the handle and bytes, and finds its address. */
+    smk_status (*borrow)(smk_device *device, smk_block *block);
     smk_status (*upload)(smk_device *device, const smk_block *block, size_t offset, const void *host, size_t bytes);
     smk_status (*download)(smk_device *device, const smk_block *block, size_t offset, void *host, size_t bytes);
 

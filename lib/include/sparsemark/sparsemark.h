@@ -17,6 +17,7 @@
 #include "sparsemark/column.h"
 #include "sparsemark/context.h"
 #include "sparsemark/convert.h"
+#include "sparsemark/cuda.h"
 #include "sparsemark/direct.h"
 #include "sparsemark/factor.h"
 #include "sparsemark/krylov.h"
@@ -27,5 +28,6 @@
 #include "sparsemark/spmv.h"
 #include "sparsemark/trsv.h"
 #include "sparsemark/types.h"
+#include "sparsemark/vulkan.h"
 
 #endif
