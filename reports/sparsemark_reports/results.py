@@ -57,6 +57,8 @@ class Case:
     fits_l2: bool | None
     levels: float | None
     iterations: float | None
+    operand_bytes: float | None
+    scratch_bytes: float | None
     samples: list[float]
     process_medians: list[float]
     residuals: list[float | None]
@@ -198,6 +200,8 @@ def _case(record: object) -> Case:
         fits_l2=None if record.get("fits_l2") is None else bool(record["fits_l2"]),
         levels=_number(metrics, "levels"),
         iterations=_number(metrics, "iterations"),
+        operand_bytes=_number(metrics, "operand_bytes"),
+        scratch_bytes=_number(metrics, "scratch_bytes"),
         samples=list(filter(None, _numbers(record, "samples_s"))),
         process_medians=list(filter(None, _numbers(record, "process_medians_s"))),
         residuals=_numbers(record, "residuals"),

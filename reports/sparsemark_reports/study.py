@@ -12,7 +12,7 @@ from .results import BACKENDS, PHASES, Case, Device, Matrix, Problem, Run
 from .text import printable
 
 # Okabe and Ito's palette, whose colours stay distinct under the common kinds of colour blindness.
-_COLOURS = {"cuda": "#009e73", "vulkan": "#d55e00", "cusparse": "#0072b2", "suitesparse": "#555555", "wgsl": "#cc79a7"}
+COLOURS = {"cuda": "#009e73", "vulkan": "#d55e00", "cusparse": "#0072b2", "suitesparse": "#555555", "wgsl": "#cc79a7"}
 _SPARE_COLOURS = ("#e69f00", "#56b4e9", "#000000", "#b8a800")
 
 Task = tuple[str, str]
@@ -120,7 +120,7 @@ class Study:
     def _make_series(self) -> list[Series]:
         impls = sorted({impl for run in self.runs for impl in run.devices}, key=lambda i: (i not in BACKENDS, i))
         spare = cycle(_SPARE_COLOURS)
-        colours = {impl: _COLOURS.get(impl) or next(spare) for impl in impls}
+        colours = {impl: COLOURS.get(impl) or next(spare) for impl in impls}
         series: list[Series] = []
         for index, run in enumerate(self.runs):
             by_impl = {}

@@ -26,7 +26,7 @@ def spreadsheet(text: str) -> str:
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def _three_digits(value: float) -> str:
+def three_digits(value: float) -> str:
     if value >= 99.95:
         return f"{value:,.0f}"
     return f"{value:#.3g}"
@@ -40,12 +40,12 @@ def _scaled(value: float, units: tuple[tuple[float, str], ...]) -> tuple[float, 
 def seconds(value: float) -> str:
     """0.00123 as `1.23 ms`."""
     scaled, unit = _scaled(value, _TIME_UNITS)
-    return f"{_three_digits(scaled)} {unit}"
+    return f"{three_digits(scaled)} {unit}"
 
 
 def ratio(value: float) -> str:
     """A ratio to three digits, with a multiplication sign."""
-    return _three_digits(value) + TIMES
+    return three_digits(value) + TIMES
 
 
 def count(value: float) -> str:

@@ -1,0 +1,131 @@
+"""Stores a run as the published baseline, and writes what the documentation says of it."""
+
+import argparse
+import gzip
+import json
+import re
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+
+from .. import text
+from ..files import replacing
+from ..results import BACKENDS, InputError, Run, load, locate, parse, read_document
+from ..study import COLOURS
+from . import work
+from .anonymous import anonymous
+from .figures import Figures, Ratios, spread
+from .plot import Chart
+from .targets import goals, targets
+
+BASELINE = Path("docs/baseline/results.json.gz")
+README = Path("README.md")
+_HEADLINE = re.compile(r"(?<=<!-- headline -->\n).*?(?=<!-- /headline -->)", re.DOTALL)
+_MISSING = "not measured"
+
+
+def _mean(ratios: Ratios) -> str:
+    found = spread(ratios)
+    return text.three_digits(found.mean) if found else _MISSING
+
+
+def _mean_and_range(ratios: Ratios) -> str:
+    found = spread(ratios)
+    if not found:
+        return _MISSING
+    notes = [f"{text.three_digits(found.low)}\N{EN DASH}{text.three_digits(found.high)}"] if found.cases > 1 else []
+    notes += [f"{found.cases} of {len(ratios)} matrices"] if found.cases < len(ratios) else []
+    return _mean(ratios) + (f" ({'; '.join(notes)})" if notes else "")
+
+
+def _milliseconds(seconds: float | None) -> str:
+    return text.three_digits(seconds * 1e3) if seconds else _MISSING
+
+
+def _commits(run: Run) -> list[str]:
+    """Of every part, since one may have been run again later."""
+    parts = [part.get("environment", {}) for part in run.environment.get("merged_from", [])] or [run.environment]
+    return list(dict.fromkeys(str(part.get("commit", "unknown")) for part in parts))
+
+
+def _templates(run: Run) -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parents[1] / "templates"),
+        autoescape=jinja2.select_autoescape(["svg"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters.update(
+        markdown=text.markdown,
+        count=text.count,
+        digits=text.three_digits,
+        spread=spread,
+        mean=_mean,
+        ranged=_mean_and_range,
+        ms=_milliseconds,
+    )
+    figures = Figures(run)
+    templates.globals.update(
+        run=run,
+        commits=_commits(run),
+        statuses=Counter(case.status for case in run.cases),
+        figures=figures,
+        work=work,
+        targets=targets(figures),
+        goals=goals(figures),
+        chart=Chart(figures),
+        colours=COLOURS,
+    )
+    return templates
+
+
+def render(run: Run, readme: str) -> dict[Path, str]:
+    """The text of each file that is made from the run."""
+    for backend in BACKENDS:
+        if backend not in run.devices or run.devices[backend].on_cpu:
+            raise InputError(f"{run.path}: no case ran on a GPU with {backend}, and the page compares both backends")
+    if len(_HEADLINE.findall(readme)) != 1:
+        raise InputError(f"{README} needs one line <!-- headline -->, and after it one line <!-- /headline -->")
+    templates = _templates(run)
+    headline = templates.get_template("headline.md").render()
+    files = {
+        Path("docs", name): templates.get_template(name).render() for name in ("performance.md", "performance.svg")
+    }
+    return files | {README: _HEADLINE.sub(lambda _: headline, readme)}
+
+
+def publish(source: Path | None, checkout: Path) -> None:
+    """Nothing is written unless everything can be."""
+    baseline = checkout / BASELINE
+    readme = (checkout / README).read_text(encoding="utf-8")
+    if source:
+        file = locate(source)
+        stored = json.dumps(anonymous(read_document(file)), separators=(",", ":"))
+        files = render(parse(json.loads(stored), file), readme)
+        baseline.parent.mkdir(parents=True, exist_ok=True)
+        baseline.write_bytes(gzip.compress(stored.encode(), mtime=0))
+        print(f"Wrote {BASELINE}")
+    else:
+        files = render(load(baseline), readme)
+    for path, contents in files.items():
+        with replacing(checkout / path) as output:
+            output.write(contents)
+        print(f"Wrote {path}")
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(prog="python3 -m sparsemark_reports.publish", description=__doc__)
+    parser.add_argument("run", metavar="RUN", type=Path, nargs="?", help=f"replaces {BASELINE} (default: keep it)")
+    parser.add_argument("--checkout", metavar="DIR", type=Path, default=Path(), help="where README.md is (default: .)")
+    args = parser.parse_args(argv)
+    try:
+        publish(args.run, args.checkout)
+    except (InputError, OSError) as error:
+        print(f"publish: {error}", file=sys.stderr)
+        return 2
+    return 0

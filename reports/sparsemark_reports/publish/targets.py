@@ -1,0 +1,110 @@
+"""The project's targets and goals, each judged against a run."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from ..results import BACKENDS
+from . import work
+from .figures import Figures, Ratios, spread
+from .work import Work
+
+_SLOW_ON_CPU_S = 0.02
+
+Measured = list[tuple[str, Ratios]]
+"""Each operation's title and ratios."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """A bound on every case, or with `of_means` on each operation's geometric mean."""
+
+    title: str
+    measured: Measured
+    bound: float
+    at_most: bool
+    of_means: bool = False
+
+    def _judged(self) -> list[tuple[float, str]]:
+        if self.of_means:
+            return [(found.mean, title) for title, ratios in self.measured if (found := spread(ratios))]
+        return [
+            (ratio, f"{title}, {matrix}" if len(self.measured) > 1 else matrix)
+            for title, ratios in self.measured
+            for matrix, ratio in ratios.items()
+            if ratio is not None
+        ]
+
+    @property
+    def worst(self) -> tuple[float, str] | None:
+        """The figure that decides, and where it is from if there was a choice."""
+        judged = self._judged()
+        if not judged:
+            return None
+        figure, place = max(judged) if self.at_most else min(judged)
+        return figure, place if len(judged) > 1 else ""
+
+    @property
+    def verdict(self) -> str:
+        if self.worst is None:
+            return "not measured"
+        if self.worst[0] > self.bound if self.at_most else self.worst[0] < self.bound:
+            return "missed"
+        return "incomplete" if any(None in ratios.values() for _, ratios in self.measured) else "met"
+
+
+_each_at_most = partial(Target, at_most=True)
+_each_at_least = partial(Target, at_most=False)
+_mean_at_most = partial(Target, at_most=True, of_means=True)
+_mean_at_least = partial(Target, at_most=False, of_means=True)
+
+
+def _of(ratios: Callable[[Work], Ratios], *works: Work) -> Measured:
+    return [(each.title, ratios(each)) for each in works]
+
+
+def _on_both(ratios: Callable[[Work, str], Ratios], works: Sequence[Work]) -> Measured:
+    return [(f"{each.title}, {backend}", ratios(each, backend)) for each in works for backend in BACKENDS]
+
+
+def targets(run: Figures) -> list[Target]:
+    floor, faster, vulkan = (partial(_of, how) for how in (run.over_floor, run.speed_up, run.vulkan_over_cuda))
+    klu_times = run.times(work.LU_ON_CPU, "klu")
+    slow_on_cpu = work.LU_ON_CPU.on(*(name for name, time in klu_times.items() if not time or time > _SLOW_ON_CPU_S))
+    small = [each.on(work.SMALL) for each in work.ONE_SHOT if each.routine]
+    scaled = (work.ADD, work.SOLVE)
+    return [
+        _each_at_most("One-shot CSR merges, over the floor", floor(*work.ONE_SHOT), 2.5),
+        _each_at_most("Planned CSR merges, over the floor", floor(*work.PLANNED), 1.5),
+        _each_at_most("Sorted COO merges, over the floor", floor(*work.SORTED_COO), 2.5),
+        _each_at_most("One-shot merges' scratch, over the operands", _of(run.scratch_over_operands, *work.ONE_SHOT), 1),
+        _each_at_least("Add and sub on the 128² grid, speed-up", faster(*small), 1),
+        _each_at_least("Canonicalise and transpose, speed-up", faster(work.CANONICALISE, work.TRANSPOSE), 1),
+        _mean_at_least("Triangular solve, speed-up", faster(work.SOLVE), 1.5),
+        _each_at_least("Triangular solve, speed-up", faster(work.SOLVE), 0.9),
+        _mean_at_least("A solve's analysis, speed-up", faster(work.ANALYSIS), 3),
+        _mean_at_least("ILU(0) and IC(0), speed-up", faster(work.ILU0, work.IC0), 2),
+        _mean_at_least("SpMV, speed-up", faster(work.SPMV), 1.15),
+        _mean_at_least("LU, speed-up over cusolverRf", faster(work.LU), 3),
+        _each_at_least("LU, speed-up where KLU takes over 20 ms", faster(slow_on_cpu), 1),
+        _each_at_most("Vulkan over CUDA: CSR merges", vulkan(*work.ONE_SHOT, *work.PLANNED), 1.25),
+        _each_at_most("Vulkan over CUDA: sorted COO merges", vulkan(*work.SORTED_COO), 1.25),
+        _each_at_most("Vulkan over CUDA: sorting, against CUB", vulkan(*work.SORTS), 2),
+        _mean_at_most("Vulkan over CUDA: solve, ILU(0), IC(0)", vulkan(work.SOLVE, work.ILU0, work.IC0), 1.3),
+        _mean_at_most("Vulkan over CUDA: a solve's analysis", vulkan(work.ANALYSIS), 1.3),
+        _each_at_most(
+            "Vulkan over CUDA: SpMV, LU, Cholesky, Krylov", vulkan(work.SPMV, work.LU, work.CHOLESKY, *work.KRYLOV), 1.3
+        ),
+        _each_at_most("Ten times the entries: time", _on_both(run.time_growth, scaled), 12),
+        _each_at_most("Ten times the entries: scratch and plan memory", _on_both(run.memory_growth, scaled), 12),
+    ]
+
+
+def goals(run: Figures) -> list[Target]:
+    floor, faster, vulkan = (partial(_of, how) for how in (run.over_floor, run.speed_up, run.vulkan_over_cuda))
+    return [
+        _mean_at_most("One-shot merges, over the floor", floor(*work.ONE_SHOT, *work.SORTED_COO), 1.3),
+        _mean_at_most("Planned merges, over the floor", floor(*work.PLANNED), 1.3),
+        *(_mean_at_least(f"{each.title}, speed-up", faster(each), 3) for each in (work.SOLVE, work.ILU0, work.IC0)),
+        _mean_at_most("Vulkan over CUDA: every operation above", vulkan(*work.MERGES, *work.OTHERS), 1.1),
+    ]
