@@ -1,17 +1,27 @@
 find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-# smk_add_test(NAME SOURCES ... LIBRARIES ...): a cmocka program, build/tests/test_NAME. Exit code 77 means skipped.
+# smk_add_test(NAME [ON_BACKENDS] SOURCES ... LIBRARIES ...): a cmocka program, build/tests/test_NAME. Exit code 77 means
+# skipped. With ON_BACKENDS it is two tests, NAME_vulkan and NAME_cuda, so that a backend that is absent counts as that.
 function(smk_add_test name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(ARG "ON_BACKENDS" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(test_${name} ${ARG_SOURCES})
   target_link_libraries(test_${name} PRIVATE PkgConfig::CMOCKA m ${ARG_LIBRARIES})
-  add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+  set(properties SKIP_RETURN_CODE 77 TIMEOUT 600)
+  if(ARG_ON_BACKENDS)
+    foreach(backend vulkan cuda)
+      add_test(NAME ${name}_${backend} COMMAND test_${name})
+      set_tests_properties(${name}_${backend} PROPERTIES ${properties} ENVIRONMENT SPARSEMARK_TEST_BACKEND=${backend})
+    endforeach()
+  else()
+    add_test(NAME ${name} COMMAND test_${name})
+    set_tests_properties(${name} PROPERTIES ${properties})
+  endif()
 endfunction()
 
-set(parts lib interop)
+set(parts lib faults interop)
 if(SPARSEMARK_HARNESS)
   list(APPEND parts datasets reference harness direct wgsl)
 endif()

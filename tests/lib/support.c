@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXIT_SKIPPED = 77 };
-
 smk_context *context;
 
 static bool guarded;
@@ -34,14 +32,18 @@ int check_memory(void **state) {
     return 0;
 }
 
-int run_on_backends(const struct CMUnitTest *tests, size_t count) {
+bool is_chosen(smk_backend backend) {
     const char *only = getenv("SPARSEMARK_TEST_BACKEND");
+    return !only || strcmp(only, smk_backend_name(backend)) == 0;
+}
+
+int run_on_backends(const struct CMUnitTest *tests, size_t count) {
     int failures = 0;
     int runs = 0;
     for (smk_backend backend = SMK_BACKEND_VULKAN; backend <= SMK_BACKEND_CUDA; backend++) {
         char message[SMK_MESSAGE_SIZE];
         int64_t devices;
-        if (only && strcmp(only, smk_backend_name(backend)) != 0)
+        if (!is_chosen(backend))
             continue;
         if (smk_device_count(backend, &devices, message) != SMK_OK) {
             printf("[  SKIPPED ] %zu test(s) on %s: %s\n", count, smk_backend_name(backend), message);

@@ -14,6 +14,8 @@
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+enum { EXIT_SKIPPED = 77 };
+
 /* The context under test. Its new buffers are poisoned. */
 extern smk_context *context;
 
@@ -29,6 +31,9 @@ int check_memory(void **state);
  * Returns the program's exit code. */
 #define RUN_ON_BACKENDS(tests) run_on_backends(tests, COUNT(tests))
 int run_on_backends(const struct CMUnitTest *tests, size_t count);
+
+/* Whether SPARSEMARK_TEST_BACKEND is unset or names this one. */
+bool is_chosen(smk_backend backend);
 
 /* Whether this is the run with guarded memory. */
 bool is_guarded(void);

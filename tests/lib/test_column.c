@@ -81,7 +81,7 @@ static void check_primitive(int which, smk_dtype dtype, int64_t count, bool faul
 
 static void primitives_equal_plain_loops(void **state) {
     (void)state;
-    const int64_t counts[] = {0, 1, SMK_TILE - 1, SMK_TILE, SMK_TILE + 1};
+    const int64_t counts[] = {0, 1, SMK_TILE - 1, SMK_TILE, SMK_TILE + 1, random_size(13), random_size(13)};
     for (int which = 0; which < PRIMITIVES; which++) {
         for (size_t i = 0; i < 2 * COUNT(counts); i++)
             check_primitive(which, i % 2 ? SMK_F32 : SMK_F64, counts[i / 2], false);

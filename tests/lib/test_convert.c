@@ -42,10 +42,11 @@ static void random_shapes_and_skews(void **state) {
     (void)state;
     for (int trial = 0; trial < 16; trial++) {
         const smk_dtype dtype = all_dtypes[trial % 4];
-        const int64_t rows = 1 + random_below((int64_t)1 << random_below(19));
-        const int64_t cols = 1 + random_below((int64_t)1 << random_below(19));
+        const int64_t rows = random_size(18);
+        const int64_t cols = random_size(18);
         const triplets m = random_triplets(rows, cols, random_below(7000), (int)random_below(6), dtype);
         check_conversions(trial % 3 ? m : canonical(m, dtype), dtype);
+        check_canonical(m, dtype, m);
     }
 }
 
@@ -139,6 +140,17 @@ static void dropping_round_every_boundary(void **state) {
                (smk_drop_options){.small = true, .tolerance = 1});
 }
 
+static void dropping_from_random_shapes_and_skews(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 8; trial++) {
+        const smk_dtype dtype = all_dtypes[trial % 4];
+        const int64_t rows = random_size(14);
+        const int64_t cols = random_size(14);
+        const triplets m = random_triplets(rows, cols, random_below(7000), trial % 5, dtype);
+        check_drop(m, dtype, (smk_drop_options){.small = true, .tolerance = fabs(random_value(dtype))});
+    }
+}
+
 static void bad_options_are_refused(void **state) {
     (void)state;
     smk_matrix *a = upload(with_room(1, 1, 0), SMK_CSR, SMK_F64);
@@ -162,6 +174,7 @@ int main(void) {
         TEST(a_result_has_values_of_its_own),
         TEST(tolerances_compare_exactly),
         TEST(dropping_round_every_boundary),
+        TEST(dropping_from_random_shapes_and_skews),
         TEST(bad_options_are_refused),
     };
     return RUN_ON_BACKENDS(tests);

@@ -1,4 +1,5 @@
 #include "linear_system.h"
+#include "systems.h"
 
 #define INDICES(...) ((const int32_t[]){__VA_ARGS__})
 
@@ -91,6 +92,67 @@ static void permuted_and_scaled_systems_are_solved(void **state) {
         check_permuted_grid(kind, SMK_F32, SMK_TIER_POLLING);
         check_permuted_grid(kind, SMK_F64, SMK_TIER_POLLING);
         check_permuted_grid(kind, SMK_F64, SMK_TIER_PORTABLE);
+    }
+}
+
+/* A random order of the rows and columns, and just the fill that eliminating in that order brings. */
+static smk_ordering random_ordering(smk_direct_kind kind, triplets m) {
+    const int32_t n = (int32_t)m.rows;
+    const int32_t *position = random_permutation(n);
+    int32_t *perm = scratch(n, sizeof *perm);
+    bool(*stored)[n] = scratch(n, sizeof *stored);
+    for (const triplet *e = m.at; e < m.at + m.nnz; e++)
+        stored[position[e->row]][position[e->col]] = true;
+    for (int32_t k = 0; k < n; k++) {
+        perm[position[k]] = k;
+        for (int32_t i = k + 1; i < n; i++)
+            for (int32_t j = k + 1; j < n && stored[i][k]; j++)
+                stored[i][j] |= stored[k][j];
+    }
+    int32_t *ptr[2], *rows[2];
+    for (int upper = 0; upper < 2; upper++) {
+        ptr[upper] = scratch(n + 1, sizeof(int32_t));
+        rows[upper] = scratch((int64_t)n * n, sizeof(int32_t));
+        for (int32_t j = 0, count = 0; j < n; ptr[upper][++j] = count)
+            for (int32_t i = 0; i < n; i++)
+                if (stored[i][j] && (i <= j) == upper)
+                    rows[upper][count++] = i;
+    }
+    const bool lu = kind == SMK_LU;
+    return (smk_ordering){sizeof(smk_ordering),
+                          kind,
+                          n,
+                          perm,
+                          lu ? perm : NULL,
+                          .l_ptr = ptr[0],
+                          .l_rows = rows[0],
+                          .u_ptr = lu ? ptr[1] : NULL,
+                          .u_rows = rows[1]};
+}
+
+/* With no refinement to hide a wrong factor. Both tiers must give the same bits. */
+static void random_shapes_and_skews(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 8; trial++) {
+        const smk_dtype dtype = all_dtypes[trial % 2];
+        const smk_direct_kind kind = trial / 2 % 2 ? SMK_CHOLESKY : SMK_LU;
+        const int64_t n = 1 + random_below(20 + 20 * (int64_t)trial);
+        triplets m = random_system(n, random_below(3 * n), trial % 5, dtype);
+        for (int64_t k = 0; k < m.nnz && kind == SMK_LU; k++)
+            if (m.at[k].row != m.at[k].col && random_below(4) == 0)
+                m.at[k--] = m.at[--m.nnz];
+        const smk_ordering ordering = random_ordering(kind, m);
+        const double *b = random_right_sides(2 * n);
+        const double *x[TIER_ROUTES];
+        for (int way = 0; way < TIER_ROUTES; way++) {
+            linear_system s =
+                factored(m, dtype, ordering, (smk_direct_options){.tier = all_routes[way].tier, .max_refinements = -1});
+            assert_ok(solve(&s, b, 2));
+            assert_accurate(&s);
+            x[way] = s.x;
+            system_destroy(&s);
+        }
+        assert_memory_equal(x[0], x[1], 2 * (size_t)n * sizeof(double));
     }
 }
 
@@ -253,6 +315,7 @@ static void calls_are_checked_and_empty_is_ordinary(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(permuted_and_scaled_systems_are_solved),
+        TEST(random_shapes_and_skews),
         TEST(factors_and_growth_are_reported),
         TEST(a_tiny_pivot_is_right_or_flagged),
         TEST(breakdowns_name_rows_of_a),

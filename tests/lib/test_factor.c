@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "systems.h"
+#include "vectors.h"
 
 static triplet *find_entry(triplets m, const int64_t *starts, int64_t row, int64_t col) {
     int64_t low = starts[row];
@@ -112,6 +113,47 @@ static void random_shapes_and_skews(void **state) {
     }
 }
 
+/* L U x, or L L' x */
+static double *times_factors(smk_factor_kind kind, triplets f, const double *x) {
+    double *y = scratch(f.rows, sizeof *y);
+    double *b = scratch(f.rows, sizeof *b);
+    for (const triplet *e = f.at; e < f.at + f.nnz; e++) {
+        if (kind == SMK_IC0)
+            y[e->col] += e->value * x[e->row];
+        else if (e->col >= e->row)
+            y[e->row] += e->value * x[e->col];
+    }
+    for (const triplet *e = f.at; e < f.at + f.nnz; e++)
+        if (e->col <= e->row)
+            b[e->row] += (kind == SMK_ILU0 && e->col == e->row ? 1 : e->value) * y[e->col];
+    return b;
+}
+
+static void applying_random_factors_undoes_their_product(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 8; trial++) {
+        const smk_dtype dtype = all_dtypes[trial % 2];
+        const smk_factor_kind kind = trial / 2 % 2 ? SMK_IC0 : SMK_ILU0;
+        const smk_factor_options options = options_for((size_t)trial / 4);
+        const int64_t n = 10 + random_size(9);
+        const triplets m = random_system(n, random_below(6 * n), trial % 5, dtype);
+        double *x = scratch(n, sizeof *x);
+        for (int64_t i = 0; i < n; i++)
+            x[i] = (double)random_below(129) / 64 - 1;
+        const triplets expected = kind == SMK_IC0 ? plain_cholesky(m, dtype) : plain_lu(m, dtype);
+        smk_matrix *a = upload(m, SMK_CSR, dtype);
+        smk_array *b = make_vector(dtype, n, times_factors(kind, expected, x));
+        smk_factor_plan *plan;
+        assert_ok(smk_factor_plan_create(kind, a, &options, &plan, NULL));
+        assert_ok(smk_factor_plan_execute(plan));
+        assert_ok(smk_factor_plan_apply(plan, b, b));
+        assert_vector(b, x, dtype == SMK_F32 ? 1e-5 : 1e-13);
+        smk_factor_plan_destroy(plan);
+        smk_array_destroy(b);
+        smk_matrix_destroy(a);
+    }
+}
+
 static void nearly_dense_rows_of_several_stretches(void **state) {
     (void)state;
     if (!is_guarded())
@@ -207,6 +249,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(two_by_two_by_hand),
         TEST(random_shapes_and_skews),
+        TEST(applying_random_factors_undoes_their_product),
         TEST(nearly_dense_rows_of_several_stretches),
         TEST(breakdowns_name_their_row),
         TEST(a_plan_follows_new_values_and_repeats_exactly),

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "systems.h"
 #include "vectors.h"
 
 enum { HISTORY = 2000 };
@@ -7,7 +8,7 @@ enum { HISTORY = 2000 };
 static const smk_krylov_method methods[] = {SMK_CG, SMK_BICGSTAB, SMK_GMRES};
 
 /* The five-point Laplacian, which `wind` makes unsymmetric, with rows and columns scaled by up to `spread`. */
-static triplets grid(int64_t side, double wind, int64_t spread) {
+static triplets five_point(int64_t side, double wind, int64_t spread) {
     triplets m = with_room(side * side, side * side, 5 * side * side);
     for (int64_t i = 0; i < m.rows; i++) {
         const int64_t columns[] = {i - side, i % side ? i - 1 : -1, i, (i + 1) % side ? i + 1 : -1, i + side};
@@ -66,7 +67,7 @@ static void every_method_preconditioner_and_type(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT(methods); i++)
         for (smk_dtype dtype = SMK_F32; dtype <= SMK_F64; dtype++) {
-            const triplets m = grid(is_guarded() ? 9 : 23, methods[i] == SMK_CG ? 0 : 0.125, 5);
+            const triplets m = five_point(is_guarded() ? 9 : 23, methods[i] == SMK_CG ? 0 : 0.125, 5);
             const double *b = times_vector(m, random_vector(m.rows));
             const double tolerance = dtype == SMK_F32 ? 1e-4 : 1e-8;
             int64_t iterations[SMK_PRECONDITIONER_ILU0 + 1];
@@ -113,9 +114,27 @@ static void k_eigenvalues_take_k_iterations(void **state) {
     }
 }
 
+/* The tier matters only to the incomplete factors, and must change no bit. */
+static void random_shapes_and_skews(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 12; trial++) {
+        const smk_dtype dtype = all_dtypes[trial / 6];
+        const int64_t n = 5 + random_size(11);
+        const triplets m = random_system(n, random_below(5 * n), trial % 5, dtype);
+        const double *b = random_vector(n);
+        smk_krylov_options options = {.preconditioner = trial % 4, .tolerance = 1e-3, .tier = SMK_TIER_POLLING};
+        const solution found = solve(methods[trial % 3], m, dtype, b, NULL, options);
+        assert_ok(found.status);
+        assert_true(relative_residual(m, b, found.x) <= 1.01 * options.tolerance);
+        options.tier = SMK_TIER_PORTABLE;
+        if (options.preconditioner >= SMK_PRECONDITIONER_IC0)
+            assert_memory_equal(solve(methods[trial % 3], m, dtype, b, NULL, options).x, found.x, n * sizeof *b);
+    }
+}
+
 static void the_history_is_the_residual_of_each_iterate(void **state) {
     (void)state;
-    const triplets m = grid(12, 0, 7);
+    const triplets m = five_point(12, 0, 7);
     const double *b = random_vector(m.rows);
     for (size_t i = 0; i < COUNT(methods); i++) {
         const solution whole = SOLVE(methods[i], m, b, .tolerance = 1e-13, .max_iterations = 200, .restart = 7);
@@ -130,7 +149,7 @@ static void the_history_is_the_residual_of_each_iterate(void **state) {
 
 static void an_estimate_alone_is_not_convergence(void **state) {
     (void)state;
-    const triplets m = grid(8, 0, 3);
+    const triplets m = five_point(8, 0, 3);
     const double *b = random_vector(m.rows);
     for (size_t i = 0; i < COUNT(methods); i++) {
         const solution found = solve(methods[i], m, SMK_F32, b, NULL, (smk_krylov_options){.tolerance = 1e-10});
@@ -141,7 +160,7 @@ static void an_estimate_alone_is_not_convergence(void **state) {
 
 static void guesses_zeros_and_no_rows(void **state) {
     (void)state;
-    const triplets m = grid(5, 0, 1);
+    const triplets m = five_point(5, 0, 1);
     const double *exact = random_vector(m.rows);
     const double *zeros = scratch(m.rows, sizeof *zeros);
     const double *b = times_vector(m, exact);
@@ -166,7 +185,7 @@ static void guesses_zeros_and_no_rows(void **state) {
 
 static void the_size_of_b_changes_no_bit_of_the_iteration(void **state) {
     (void)state;
-    const triplets m = grid(5, 0, 1);
+    const triplets m = five_point(5, 0, 1);
     const double *b = random_vector(m.rows);
     double *scaled = scratch(m.rows, sizeof *scaled);
     for (size_t i = 0; i < COUNT(methods); i++) {
@@ -296,6 +315,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_method_preconditioner_and_type),
         TEST(k_eigenvalues_take_k_iterations),
+        TEST(random_shapes_and_skews),
         TEST(the_history_is_the_residual_of_each_iterate),
         TEST(an_estimate_alone_is_not_convergence),
         TEST(guesses_zeros_and_no_rows),

@@ -136,8 +136,8 @@ static void random_shapes_and_skews(void **state) {
     for (int trial = 0; trial < 96; trial++) {
         const smk_dtype dtype = all_dtypes[trial % 4];
         const smk_merge_op op = SMK_ADD + trial / 4 % 4;
-        const int64_t rows = 1 + random_below((int64_t)1 << random_below(13));
-        const int64_t cols = 1 + random_below((int64_t)1 << random_below(13));
+        const int64_t rows = random_size(12);
+        const int64_t cols = random_size(12);
         const triplets a = random_triplets(rows, cols, random_below(9000), (int)random_below(5), dtype);
         const triplets b = random_triplets(rows, cols, random_below(9000), (int)random_below(5), dtype);
         check_merge(op, a, b, all_formats[trial / 16 % 3], dtype, merged(op, a, b, dtype));
@@ -164,25 +164,28 @@ static void a_plan_picks_up_new_values(void **state) {
     for (int trial = 0; trial < 12; trial++) {
         const smk_format format = all_formats[trial % 3];
         const smk_merge_op op = SMK_ADD + trial / 3;
-        triplets a = random_triplets(90, 70, 5000, 1, SMK_F32);
-        const triplets b = random_triplets(90, 70, 4000, 0, SMK_F32);
-        smk_matrix *device_a = upload(a, format, SMK_F32);
-        smk_matrix *device_b = upload(b, format, SMK_F32);
+        const smk_dtype dtype = all_dtypes[trial % 4];
+        const int64_t rows = 20 + random_size(8);
+        const int64_t cols = 20 + random_size(8);
+        triplets a = random_triplets(rows, cols, 5000, (int)random_below(4), dtype);
+        const triplets b = random_triplets(rows, cols, 4000, (int)random_below(4), dtype);
+        smk_matrix *device_a = upload(a, format, dtype);
+        smk_matrix *device_b = upload(b, format, dtype);
         smk_merge_plan *plan;
         smk_matrix *c;
         assert_ok(smk_merge_plan_create(op, device_a, device_b, &plan, &c));
-        assert_matrix(c, merged(op, a, b, SMK_F32));
+        assert_matrix(c, merged(op, a, b, dtype));
 
         for (int64_t k = 0; k < a.nnz; k++)
-            a.at[k].value = random_value(SMK_F32);
-        smk_matrix *fresh = upload(a, format, SMK_F32);
+            a.at[k].value = random_value(dtype);
+        smk_matrix *fresh = upload(a, format, dtype);
         assert_ok(smk_array_copy(smk_matrix_values(fresh), smk_matrix_values(device_a)));
         smk_matrix_destroy(fresh);
         smk_matrix_destroy(device_a); /* the plan keeps what it needs */
         smk_matrix_destroy(device_b);
         assert_ok(smk_merge_plan_execute(plan));
         smk_merge_plan_destroy(plan);
-        assert_matrix(c, merged(op, a, b, SMK_F32));
+        assert_matrix(c, merged(op, a, b, dtype));
         smk_matrix_destroy(c);
     }
 }

@@ -1,4 +1,4 @@
-#include "support.h"
+#include "triplets.h"
 
 static void check_scan(int64_t n) {
     uint32_t *counts = scratch(n, sizeof *counts);
@@ -70,6 +70,19 @@ static void sorts_are_stable(void **state) {
     check_sort(100000, SMK_U64, 40, 0x0100010001U);
 }
 
+/* The fewer bits vary, the more the keys crowd into a few digits. */
+static void random_lengths_and_skews(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 12; trial++) {
+        const int key_bits = 1 + (int)random_below(trial % 2 ? 64 : 32);
+        uint64_t varying = UINT64_MAX;
+        for (int i = 0; i < trial % 5; i++)
+            varying &= random_bits();
+        check_sort(random_size(15), trial % 2 ? SMK_U64 : SMK_U32, key_bits, varying);
+        check_scan(random_size(17));
+    }
+}
+
 static void indices_narrow_and_widen(void **state) {
     (void)state;
     enum { N = SMK_TILE + 3 };
@@ -112,6 +125,7 @@ static void mismatched_arrays_are_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {TEST(scans_round_every_boundary), TEST(sorts_are_stable),
-                                       TEST(indices_narrow_and_widen), TEST(mismatched_arrays_are_refused)};
+                                       TEST(random_lengths_and_skews), TEST(indices_narrow_and_widen),
+                                       TEST(mismatched_arrays_are_refused)};
     return RUN_ON_BACKENDS(tests);
 }

@@ -82,6 +82,19 @@ static void every_team_width_and_skew(void **state) {
         }
 }
 
+static void random_shapes_and_skews(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 24; trial++) {
+        const smk_dtype dtype = all_dtypes[trial % 2];
+        const int64_t rows = random_size(14);
+        const int64_t cols = random_size(14);
+        const triplets m = canonical(random_triplets(rows, cols, random_below(12000), trial % 7, dtype), dtype);
+        for (int64_t k = 0; k < m.nnz; k++)
+            m.at[k].value = (double)random_below(5) - 2;
+        check_product(m, dtype);
+    }
+}
+
 static void a_long_row_among_a_million_empty_ones(void **state) {
     (void)state;
     if (is_guarded())
@@ -152,6 +165,7 @@ int main(void) {
         TEST(empty_shapes),
         TEST(rows_round_every_boundary),
         TEST(every_team_width_and_skew),
+        TEST(random_shapes_and_skews),
         TEST(a_long_row_among_a_million_empty_ones),
         TEST(nan_reaches_only_its_own_rows),
         TEST(a_plan_repeats_its_bits_and_sees_new_values),

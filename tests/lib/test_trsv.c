@@ -88,8 +88,10 @@ static void random_shapes_and_skews(void **state) {
     for (int trial = 0; trial < 12; trial++) {
         const smk_dtype dtype = all_dtypes[trial / 2 % 2];
         const int64_t n = 1 + random_below((int64_t)2 << trial);
+        const bool unit = dtype == SMK_F64 && trial % 3 == 0; /* the solution then grows too much for f32 */
         check_solves(random_system(n, random_below(20000), trial % 5, dtype), dtype,
-                     (smk_trsv_options){.upper = trial % 2}, trial == 7 ? 19 : 1 + trial % 3, COUNT(all_routes));
+                     (smk_trsv_options){.upper = trial % 2, .unit = unit}, trial == 7 ? 19 : 1 + trial % 3,
+                     COUNT(all_routes));
     }
 }
 

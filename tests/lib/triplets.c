@@ -24,6 +24,10 @@ double random_value(smk_dtype dtype) {
     return dtype == SMK_F32 ? (float)value : value;
 }
 
+int64_t random_size(int bits) {
+    return 1 + random_below((int64_t)1 << random_below(bits + 1));
+}
+
 triplets random_triplets(int64_t rows, int64_t cols, int64_t nnz, int skew, smk_dtype dtype) {
     triplets m = with_room(rows, cols, nnz);
     while (m.nnz < nnz) {

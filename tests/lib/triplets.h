@@ -26,6 +26,9 @@ void add_entry(triplets *m, int64_t row, int64_t col, double value);
 /* Over the type's whole range for integers, and over many binades for floats. */
 double random_value(smk_dtype dtype);
 
+/* From 1 to 2^bits, with every order of magnitude as likely. */
+int64_t random_size(int bits);
+
 /* In random order, with any duplicates that chance brings. `skew` crowds the entries into the first rows. */
 triplets random_triplets(int64_t rows, int64_t cols, int64_t nnz, int skew, smk_dtype dtype);
 

@@ -1,0 +1,81 @@
+/* The driver reports a lost device at each launch, submission and wait in turn. */
+#include "turns.h"
+
+static smk_context_options same_options(void) {
+    return (smk_context_options){sizeof(smk_context_options), context->device->info.backend, 0, is_guarded()};
+}
+
+static void in_every_operation(void **state) {
+    (void)state;
+    tour operands = small_tour();
+    /* Guarded memory waits for the device at every allocation, and the first stop has enough of those. */
+    for (const tour_stop *stop = tour_stops; stop->name && (stop == tour_stops || !is_guarded()); stop++)
+        lose_at_each_turn(&operands, stop);
+    tour_close(&operands);
+}
+
+static void in_making_a_context(void **state) {
+    (void)state;
+    const smk_context_options options = same_options();
+    const int64_t before = live_objects;
+    bool struck = !is_guarded();
+    for (int64_t turn = 0; struck; turn++) {
+        char message[SMK_MESSAGE_SIZE] = "";
+        smk_context *made = context;
+        fault_arm(FAULT_LOSS, turn);
+        const smk_status status = smk_context_create(&options, &made, message);
+        struck = fault_has_struck();
+        fault_arm(FAULT_NONE, 0);
+        assert_int_equal(status, struck ? SMK_ERROR_DEVICE_LOST : SMK_OK);
+        assert_true(struck ? !made && message[0] : turn > 0);
+        smk_context_destroy(made);
+        assert_int_equal(live_objects, before);
+    }
+}
+
+/* The plan outlives the context's handle, and holds recorded launches. */
+static void check_aftermath(fault_kind kind, int64_t turn) {
+    const smk_context_options options = same_options();
+    const smk_trsv_options portable = {sizeof portable, .tier = SMK_TIER_PORTABLE};
+    const int64_t before = live_objects;
+    tour doomed = {.dtype = SMK_F64, .rows = 3, .judge = expect_loss};
+    smk_trsv_plan *plan;
+    assert_ok(smk_context_create(&options, &doomed.context, NULL));
+    tour_open(&doomed);
+    assert_ok(smk_trsv_plan_create(doomed.csr, &portable, &plan));
+    assert_ok(smk_trsv_plan_execute(plan, doomed.b, doomed.x));
+    assert_ok(smk_synchronize(doomed.context));
+    assert_ok(smk_array_copy(doomed.b, doomed.x));
+
+    fault_arm(kind, turn);
+    assert_int_equal(smk_synchronize(doomed.context), SMK_ERROR_DEVICE_LOST);
+    doomed.failed_call = "smk_synchronize";
+    tour_visit_all(&doomed);
+    assert_int_equal(smk_trsv_plan_execute(plan, doomed.b, doomed.x), SMK_ERROR_DEVICE_LOST);
+    assert_int_equal(smk_trsv_plan_outcome(plan, NULL), SMK_ERROR_DEVICE_LOST);
+    smk_context_destroy(doomed.context);
+    tour_close(&doomed);
+    smk_trsv_plan_destroy(plan);
+    fault_arm(FAULT_NONE, 0);
+    assert_int_equal(live_objects, before);
+}
+
+static void every_later_call_says_so_and_all_can_be_destroyed(void **state) {
+    (void)state;
+    check_aftermath(FAULT_LOSS, 0);
+}
+
+/* The batch held work that earlier calls were told had succeeded. */
+static void a_batch_that_cannot_be_submitted_is_a_loss(void **state) {
+    (void)state;
+    if (context->device->info.backend == SMK_BACKEND_VULKAN)
+        check_aftermath(FAULT_SUBMISSION, is_guarded()); /* at the batch's end, or in the queue */
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {TEST(in_every_operation), TEST(in_making_a_context),
+                                       TEST(every_later_call_says_so_and_all_can_be_destroyed),
+                                       TEST(a_batch_that_cannot_be_submitted_is_a_loss)};
+    intercept_vulkan();
+    return RUN_ON_BACKENDS(tests);
+}

@@ -1,0 +1,234 @@
+/* Between them, the stops call every public function that can fail, besides those that find and open a device. */
+#include <stdlib.h>
+
+#include "tour.h"
+
+/* Makes a matrix in `made`, observes it and destroys it. */
+#define MAKE(call)                                                                                                     \
+    do {                                                                                                               \
+        smk_matrix *made = NULL;                                                                                       \
+        if (CALL(call))                                                                                                \
+            tour_observe_matrix(self, made);                                                                           \
+        smk_matrix_destroy(made);                                                                                      \
+    } while (0)
+
+static const smk_drop_options SMALL = {sizeof SMALL, .small = true, .tolerance = 0.5};
+
+static void arrays(tour *self) {
+    smk_array *array = NULL;
+    double seconds = 0;
+    if (CALL(smk_array_create(self->context, self->dtype, self->rows, NULL, &array)) &&
+        CALL(smk_array_copy(self->b, array)) && CALL(smk_array_write(array, 0, 1, self->host.values)))
+        tour_observe(self, array);
+    smk_array_destroy(array);
+    if (CALL(smk_timer_start(self->context)) && CALL(smk_flush(self->context)))
+        CALL(smk_timer_stop(self->context, &seconds));
+    CALL(smk_measure_handover(self->context, 2, &seconds));
+    CALL(smk_memory_trim(self->context));
+    CALL(smk_synchronize(self->context));
+}
+
+static void matrices(tour *self) {
+    MAKE(smk_matrix_create(self->context, &self->host, &made));
+    int64_t *indices = calloc((size_t)self->host.nnz, sizeof *indices);
+    smk_array *wide = NULL;
+    if (CALL(smk_matrix_read(self->coo, SMK_I64, indices, indices, NULL)) &&
+        CALL(smk_array_create(self->context, SMK_I64, self->host.nnz, indices, &wide)))
+        MAKE(smk_matrix_from_arrays(SMK_COO, self->rows, self->rows, wide, wide, smk_matrix_values(self->coo), &made));
+    smk_array_destroy(wide);
+    free(indices);
+}
+
+static void primitives(tour *self) {
+    const int64_t nnz = self->host.nnz;
+    const smk_array *cols = smk_matrix_minor(self->csr);
+    enum { SUMS, KEYS, SORTED_KEYS, VALUES, WIDE, ARRAYS };
+    const smk_dtype dtypes[ARRAYS] = {SMK_I32, SMK_U32, SMK_U32, SMK_I32, SMK_I64};
+    smk_array *made[ARRAYS] = {NULL};
+    for (int i = 0; i < ARRAYS; i++)
+        CALL(smk_array_create(self->context, dtypes[i], nnz + (i == SUMS), i == KEYS ? self->host.minor : NULL,
+                              &made[i]));
+    if (!self->failed_call && CALL(smk_exclusive_scan(cols, made[SUMS])) &&
+        CALL(smk_sort_pairs(made[KEYS], cols, 12, made[SORTED_KEYS], made[VALUES])) &&
+        CALL(smk_widen_indices(made[VALUES], made[WIDE])) && CALL(smk_narrow_indices(made[WIDE], made[VALUES])))
+        for (int i = 0; i < ARRAYS; i++)
+            tour_observe(self, made[i]);
+    for (int i = 0; i < ARRAYS; i++)
+        smk_array_destroy(made[i]);
+}
+
+static void canonicalize(tour *self) {
+    MAKE(smk_canonicalize(self->coo, &made));
+    MAKE(smk_canonicalize(self->csr, &made));
+}
+
+static void convert(tour *self) {
+    MAKE(smk_convert(self->coo, SMK_CSC, &made));
+    MAKE(smk_convert(self->csr, SMK_COO, &made));
+}
+
+static void transpose(tour *self) {
+    MAKE(smk_transpose(self->csr, &made));
+    MAKE(smk_transpose(self->coo, &made));
+}
+
+static void drop(tour *self) {
+    MAKE(smk_drop(self->coo, &SMALL, &made));
+}
+
+static void merge(tour *self) {
+    MAKE(smk_merge(SMK_MUL, self->csr, self->csr, &SMALL, &made));
+}
+
+static void merge_plan(tour *self) {
+    smk_merge_plan *plan = NULL;
+    smk_matrix *sum = NULL;
+    if (CALL(smk_merge_plan_create(SMK_ADD, self->coo, self->coo, &plan, &sum)) && CALL(smk_merge_plan_execute(plan)))
+        tour_observe_matrix(self, sum);
+    smk_merge_plan_destroy(plan);
+    smk_matrix_destroy(sum);
+}
+
+static void spmv(tour *self) {
+    smk_spmv_plan *plan = NULL;
+    if (CALL(smk_spmv(2, self->csr, self->b, 0, self->x)))
+        tour_observe(self, self->x);
+    if (CALL(smk_spmv_plan_create(self->csr, &plan)) && CALL(smk_spmv_plan_execute(plan, 3, self->b, 0, self->x)))
+        tour_observe(self, self->x);
+    smk_spmv_plan_destroy(plan);
+}
+
+static void columns(tour *self) {
+    const int64_t n = self->rows;
+    const smk_array *r = self->permutation;
+    smk_column_log *log = NULL;
+    smk_array *w = NULL;
+    if (CALL(smk_column_log_create(self->context, &log)) &&
+        CALL(smk_array_create(self->context, self->dtype, n, NULL, &w)) &&
+        CALL(smk_column_permute(log, self->b, r, 0, n, w)) && CALL(smk_column_clear(log, w, r, 0, 2)) &&
+        CALL(smk_column_scatter(log, w, r, 1, n - 1, self->b)) &&
+        CALL(smk_column_axpy(log, w, r, 0, n, self->b, (smk_scalar){.value = 3})) &&
+        CALL(smk_column_divide_pivot(log, w, r, 1, n - 1, (smk_scalar){.array = w})) &&
+        CALL(smk_column_gather_clear(log, w, r, 0, n, self->x)) && CALL(smk_column_log_check(log)))
+        tour_observe(self, self->x);
+    smk_array_destroy(w);
+    smk_column_log_destroy(log);
+}
+
+static void levels(tour *self) {
+    const smk_levels_options options = {sizeof options, .tier = self->tier, .spin_limit = self->spin_limit};
+    smk_array *made[3] = {NULL};
+    const bool found = CALL(smk_levels(self->csr, &options, &made[0], &made[1], &made[2]));
+    for (int i = 0; i < 3; i++) {
+        if (found)
+            tour_observe(self, made[i]);
+        smk_array_destroy(made[i]);
+    }
+}
+
+static void trsv(tour *self) {
+    const smk_trsv_options options = {sizeof options, .upper = true, .tier = self->tier,
+                                      .spin_limit = self->spin_limit};
+    if (CALL(smk_trsv(self->csr, &options, self->b, self->x, NULL)))
+        tour_observe(self, self->x);
+}
+
+static void trsv_plan(tour *self) {
+    const smk_trsv_options options = {sizeof options, .tier = self->tier, .spin_limit = self->spin_limit};
+    smk_trsv_plan *plan = NULL;
+    if (CALL(smk_trsv_plan_create(self->csr, &options, &plan)) && CALL(smk_trsv_plan_execute(plan, self->b, self->x)) &&
+        CALL(smk_trsv_plan_outcome(plan, NULL)))
+        tour_observe(self, self->x);
+    smk_trsv_plan_destroy(plan);
+}
+
+/* Where a stop has two kinds of factors, each tier takes one, and the stop before or after has them the other way. */
+static bool polls(const tour *self) {
+    return self->tier == SMK_TIER_POLLING;
+}
+
+static void factor(tour *self) {
+    const smk_factor_options options = {sizeof options, 0.5, self->tier, self->spin_limit};
+    MAKE(smk_factor(polls(self) ? SMK_ILU0 : SMK_IC0, self->csr, &options, &made, NULL));
+}
+
+static void factor_plan(tour *self) {
+    const smk_factor_options options = {sizeof options, 0, self->tier, self->spin_limit};
+    smk_factor_plan *plan = NULL;
+    smk_matrix *factors = NULL;
+    if (CALL(smk_factor_plan_create(polls(self) ? SMK_IC0 : SMK_ILU0, self->csr, &options, &plan, &factors)) &&
+        CALL(smk_factor_plan_execute(plan)) && CALL(smk_factor_plan_outcome(plan, NULL)) &&
+        CALL(smk_factor_plan_apply(plan, self->b, self->x)))
+        tour_observe(self, self->x);
+    smk_matrix_destroy(factors);
+    smk_factor_plan_destroy(plan);
+}
+
+static void direct_plan(tour *self) {
+    const smk_direct_options options = {sizeof options, .tier = self->tier, .spin_limit = self->spin_limit};
+    smk_ordering ordering = self->ordering;
+    if (!polls(self)) {
+        ordering.kind = SMK_CHOLESKY;
+        ordering.u_ptr = ordering.u_rows = NULL;
+    }
+    smk_direct_plan *plan = NULL;
+    if (CALL(smk_direct_plan_create(self->csr, &ordering, &options, &plan)) && CALL(smk_direct_plan_refactor(plan)) &&
+        CALL(smk_direct_plan_outcome(plan, NULL)) && CALL(smk_direct_plan_solve(plan, self->b, self->x, NULL))) {
+        tour_observe(self, self->x);
+        if (CALL(smk_direct_plan_apply(plan, self->b, self->x)))
+            tour_observe(self, self->x);
+    }
+    smk_direct_plan_destroy(plan);
+}
+
+static smk_krylov_options krylov_options(const tour *self, smk_preconditioner preconditioner) {
+    return (smk_krylov_options){sizeof(smk_krylov_options), preconditioner, .tolerance = 1e-2, .tier = self->tier,
+                                .spin_limit = self->spin_limit};
+}
+
+static void bicgstab(tour *self) {
+    const smk_krylov_options options = krylov_options(self, SMK_PRECONDITIONER_JACOBI);
+    if (CALL(smk_krylov(SMK_BICGSTAB, self->csr, &options, self->b, self->b, self->x, NULL)))
+        tour_observe(self, self->x);
+}
+
+/* The factors are exact, so one iteration is enough. */
+static void krylov_plan(tour *self) {
+    smk_krylov_options options = krylov_options(self, polls(self) ? SMK_PRECONDITIONER_ILU0 : SMK_PRECONDITIONER_IC0);
+    options.max_iterations = 1;
+    smk_krylov_plan *plan = NULL;
+    if (CALL(smk_krylov_plan_create(polls(self) ? SMK_GMRES : SMK_CG, self->csr, &options, &plan)) &&
+        CALL(smk_krylov_plan_setup(plan)) && CALL(smk_krylov_plan_solve(plan, self->b, NULL, self->x, NULL)))
+        tour_observe(self, self->x);
+    smk_krylov_plan_destroy(plan);
+}
+
+const tour_stop tour_stops[] = {
+    {"arrays", arrays, SMK_TIER_DEFAULT},
+    {"matrices", matrices, SMK_TIER_DEFAULT},
+    {"primitives", primitives, SMK_TIER_DEFAULT},
+    {"canonicalize", canonicalize, SMK_TIER_DEFAULT},
+    {"convert", convert, SMK_TIER_DEFAULT},
+    {"transpose", transpose, SMK_TIER_DEFAULT},
+    {"drop", drop, SMK_TIER_DEFAULT},
+    {"merge", merge, SMK_TIER_DEFAULT},
+    {"merge_plan", merge_plan, SMK_TIER_DEFAULT},
+    {"spmv", spmv, SMK_TIER_DEFAULT},
+    {"columns", columns, SMK_TIER_DEFAULT},
+    {"bicgstab", bicgstab, SMK_TIER_DEFAULT},
+    {"polling levels", levels, SMK_TIER_POLLING},
+    {"portable levels", levels, SMK_TIER_PORTABLE},
+    {"polling trsv", trsv, SMK_TIER_POLLING},
+    {"portable trsv", trsv, SMK_TIER_PORTABLE},
+    {"polling trsv_plan", trsv_plan, SMK_TIER_POLLING},
+    {"portable trsv_plan", trsv_plan, SMK_TIER_PORTABLE},
+    {"polling factor", factor, SMK_TIER_POLLING},
+    {"portable factor", factor, SMK_TIER_PORTABLE},
+    {"polling factor_plan", factor_plan, SMK_TIER_POLLING},
+    {"portable factor_plan", factor_plan, SMK_TIER_PORTABLE},
+    {"polling direct_plan", direct_plan, SMK_TIER_POLLING},
+    {"portable direct_plan", direct_plan, SMK_TIER_PORTABLE},
+    {"polling krylov_plan", krylov_plan, SMK_TIER_POLLING},
+    {"portable krylov_plan", krylov_plan, SMK_TIER_PORTABLE},
+    {0},
+};
