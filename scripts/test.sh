@@ -1,19 +1,49 @@
 #!/usr/bin/env bash
-# Runs the C tests, the Python tests and the collection, each even if an earlier one failed.
+# test.sh [PART...]: runs the parts c, python and collection, or those named, each even if an earlier one failed.
 source "$(dirname "$0")/common.sh"
 
 export SPARSEMARK_PROGRAM=$program SPARSEMARK_VULKAN_VALIDATION=1 SPARSEMARK_CACHE=$build/test-cache
-failed=()
+summary=()
+failures=()
 
-ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" || failed+=("the C tests")
-PYTHONPATH=$PWD/reports "$python" -m pytest -q -ra tests || failed+=("the Python tests")
-scripts/verify-mirror.sh "$program" "$build/collection" --backend "${BACKENDS:-vulkan}" || failed+=("the collection")
+# summarise NAME JUNIT: a line on a part's tests, among which CUDA's have that word in their names.
+summarise() {
+    local cases all failed skipped of_cuda
+    cases=$(tr -d '\n' <"$2" | sed 's/<testcase /\n&/g' | tail -n +2)
+    all=$(grep -c '^<testcase ' <<<"$cases") || true
+    failed=$(grep -cE '<(failure|error)[ />]' <<<"$cases") || true
+    skipped=$(grep -c '<skipped' <<<"$cases") || true
+    of_cuda=$(grep -cE '^[^>]* name="[^"]*[[_-]cuda.*<skipped' <<<"$cases") || true
+    summary+=("$1: $((all - failed - skipped)) passed, $failed failed, $skipped skipped ($of_cuda of them on CUDA)")
+}
+
+(($# > 0)) || set -- c python collection
+for part in "$@"; do
+    case $part in
+    c)
+        ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" \
+            --output-junit c-tests.xml || failures+=("the C tests")
+        summarise "C tests" "$build/c-tests.xml"
+        ;;
+    python)
+        PYTHONPATH=$PWD/reports "$python" -m pytest -q -ra --junit-xml "$build/python-tests.xml" tests ||
+            failures+=("the Python tests")
+        summarise "Python tests" "$build/python-tests.xml"
+        ;;
+    collection)
+        scripts/verify-mirror.sh "$program" "$build/collection" ${BACKENDS:+--backend "$BACKENDS"} ||
+            failures+=("the collection")
+        ;;
+    *) die "test.sh knows no part '$part'" ;;
+    esac
+done
 
 [[ -d ${SPARSEMARK_MIRROR:-} ]] || echo "skipped: the tests that read collection matrices from SPARSEMARK_MIRROR"
 [[ -d ${SPARSEMARK_TEST_FILES:-} ]] || echo "skipped: the tests that read sample files from SPARSEMARK_TEST_FILES"
 [[ -e $build/peers/wgsl.so ]] || echo "skipped: the WGSL baseline, which WGSL=1 builds"
-
-for part in "${failed[@]}"; do
+"$program" devices | sed -nE 's/^(cuda|vulkan): unavailable:/skipped: every test on \1:/p'
+printf '%s\n' "${summary[@]}"
+for part in "${failures[@]}"; do
     say "FAILED: $part"
 done
-((${#failed[@]} == 0))
+((${#failures[@]} == 0))

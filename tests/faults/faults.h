@@ -31,11 +31,14 @@ void *faulty_calloc(size_t count, size_t size);
 void *faulty_realloc(void *memory, size_t size);
 void faulty_free(void *memory);
 
-/* Call it before any context is made. */
 #ifdef SMK_WITH_VULKAN
+/* Call it before any context is made. */
 void intercept_vulkan(void);
+/* A context that is made from these is intercepted too. */
+smk_vulkan_handles vulkan_handles_of(const smk_context *lender);
 #else
-static inline void intercept_vulkan(void) {}
+#define intercept_vulkan()
+#define vulkan_handles_of(lender) ((smk_vulkan_handles){0})
 #endif
 
 #endif

@@ -1,10 +1,6 @@
 /* The driver reports a lost device at each launch, submission and wait in turn. */
 #include "turns.h"
 
-static smk_context_options same_options(void) {
-    return (smk_context_options){sizeof(smk_context_options), context->device->info.backend, 0, is_guarded()};
-}
-
 static void in_every_operation(void **state) {
     (void)state;
     tour operands = small_tour();
@@ -16,26 +12,13 @@ static void in_every_operation(void **state) {
 
 static void in_making_a_context(void **state) {
     (void)state;
-    const smk_context_options options = same_options();
-    const int64_t before = live_objects;
-    bool struck = !is_guarded();
-    for (int64_t turn = 0; struck; turn++) {
-        char message[SMK_MESSAGE_SIZE] = "";
-        smk_context *made = context;
-        fault_arm(FAULT_LOSS, turn);
-        const smk_status status = smk_context_create(&options, &made, message);
-        struck = fault_has_struck();
-        fault_arm(FAULT_NONE, 0);
-        assert_int_equal(status, struck ? SMK_ERROR_DEVICE_LOST : SMK_OK);
-        assert_true(struck ? !made && message[0] : turn > 0);
-        smk_context_destroy(made);
-        assert_int_equal(live_objects, before);
-    }
+    if (!is_guarded())
+        fail_in_making_a_context(FAULT_LOSS, SMK_ERROR_DEVICE_LOST);
 }
 
 /* The plan outlives the context's handle, and holds recorded launches. */
 static void check_aftermath(fault_kind kind, int64_t turn) {
-    const smk_context_options options = same_options();
+    const smk_context_options options = {sizeof options, context->device->info.backend, 0, is_guarded()};
     const smk_trsv_options portable = {sizeof portable, .tier = SMK_TIER_PORTABLE};
     const int64_t before = live_objects;
     tour doomed = {.dtype = SMK_F64, .rows = 3, .judge = expect_loss};

@@ -1,6 +1,4 @@
 /* Fails each allocation in turn: the host's, the pool's and the driver's. */
-#include <string.h>
-
 #include "turns.h"
 
 static void in_every_operation(void **state) {
@@ -32,25 +30,36 @@ static void in_the_pool(void **state) {
 
 static void in_making_a_context(void **state) {
     (void)state;
-    const smk_context_options options = {.size = sizeof options, .backend = context->device->info.backend};
-    const int64_t before = live_objects;
-    bool struck = !is_guarded();
-    for (int64_t turn = 0; struck; turn++) {
-        char message[SMK_MESSAGE_SIZE] = "";
-        smk_context *made = context;
-        fault_arm(FAULT_MEMORY, turn);
-        const smk_status status = smk_context_create(&options, &made, message);
-        struck = fault_has_struck();
-        fault_arm(FAULT_NONE, 0);
-        assert_int_equal(status, struck ? SMK_ERROR_NO_MEMORY : SMK_OK);
-        assert_true(struck ? !made && strstr(message, "memory") : turn > 0);
-        smk_context_destroy(made);
-        assert_int_equal(live_objects, before);
-    }
+    if (!is_guarded())
+        fail_in_making_a_context(FAULT_MEMORY, SMK_ERROR_NO_MEMORY);
+}
+
+static void borrow_an_array(tour *self) {
+    smk_array *array = NULL;
+    struct VkBuffer_T *buffer;
+    uint64_t offset;
+    void *pointer = smk_array_cuda_pointer(self->b);
+    if (pointer ? CALL(smk_array_from_cuda(context, self->dtype, self->rows, pointer, &array))
+                : CALL(smk_array_vulkan_buffer(self->b, &buffer, &offset)) &&
+                      CALL(smk_array_from_vulkan(context, self->dtype, self->rows, buffer, offset, &array)))
+        tour_observe(self, array);
+    smk_array_destroy(array);
+}
+
+static void in_borrowing_memory(void **state) {
+    (void)state;
+    smk_context *lender = context;
+    assert_ok(borrow_context(lender, &context, NULL));
+    tour operands = small_tour();
+    fail_each_allocation(&operands, &(tour_stop){"borrowing", borrow_an_array, SMK_TIER_DEFAULT});
+    tour_close(&operands);
+    smk_context_destroy(context);
+    context = lender;
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {TEST(in_every_operation), TEST(in_the_pool), TEST(in_making_a_context)};
+    const struct CMUnitTest tests[] = {TEST(in_every_operation), TEST(in_the_pool), TEST(in_making_a_context),
+                                       TEST(in_borrowing_memory)};
     intercept_vulkan();
     return RUN_ON_BACKENDS(tests);
 }

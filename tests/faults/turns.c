@@ -113,3 +113,31 @@ void lose_at_each_turn(tour *self, const tour_stop *stop) {
     }
     require(turn > 1, self, "the visit", "never used the device");
 }
+
+smk_status borrow_context(smk_context *lender, smk_context **made, char *message) {
+    if (lender->device->info.backend == SMK_BACKEND_CUDA)
+        return smk_context_from_cuda(&lender->device->cuda, NULL, made, message);
+    const smk_vulkan_handles handles = vulkan_handles_of(lender);
+    return smk_context_from_vulkan(&handles, NULL, made, message);
+}
+
+void fail_in_making_a_context(fault_kind kind, smk_status expected) {
+    const smk_context_options options = {.size = sizeof options, .backend = context->device->info.backend};
+    const int64_t before = live_objects;
+    for (int borrowed = 0; borrowed < 2; borrowed++) {
+        bool struck = true;
+        for (turn = 0; struck; turn++) {
+            char message[SMK_MESSAGE_SIZE] = "";
+            smk_context *made = context;
+            fault_arm(kind, turn);
+            const smk_status status =
+                borrowed ? borrow_context(context, &made, message) : smk_context_create(&options, &made, message);
+            struck = fault_has_struck();
+            fault_arm(FAULT_NONE, 0);
+            assert_int_equal(status, struck ? expected : SMK_OK);
+            assert_true(struck ? !made && message[0] : turn > 0);
+            smk_context_destroy(made);
+            assert_int_equal(live_objects, before);
+        }
+    }
+}

@@ -19,4 +19,10 @@ void lose_at_each_turn(tour *self, const tour_stop *stop);
 /* The judge for that. */
 bool expect_loss(tour *self, const char *call);
 
+/* A context on the lender's stream or queue. */
+smk_status borrow_context(smk_context *lender, smk_context **made, char *message);
+
+/* Fails each call of this kind in making a context, on a device of its own and on a borrowed one. */
+void fail_in_making_a_context(fault_kind kind, smk_status expected);
+
 #endif

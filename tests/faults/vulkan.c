@@ -1,5 +1,6 @@
 /* Replaces entries of the backend's table of Vulkan functions. */
 #include <dlfcn.h>
+#include <string.h>
 
 #include "faults.h"
 #include "vulkan/vulkan_device.h"
@@ -167,4 +168,26 @@ void intercept_vulkan(void) {
     smk_vk.MapMemory = MapMemory;
     smk_vk.QueueSubmit = QueueSubmit;
     smk_vk.WaitSemaphores = WaitSemaphores;
+}
+
+static PFN_vkVoidFunction find_intercepted(VkInstance instance, const char *wanted) {
+    (void)instance;
+#define SMK_VK(name)                                                                                                   \
+    if (strcmp(wanted, "vk" #name) == 0)                                                                               \
+        return (PFN_vkVoidFunction)smk_vk.name;
+#include "vulkan/functions.def"
+#undef SMK_VK
+    return NULL;
+}
+
+smk_vulkan_handles vulkan_handles_of(const smk_context *lender) {
+    const smk_vk_device *device = (const smk_vk_device *)lender->device;
+    smk_vulkan_handles handles = {.size = sizeof handles,
+                                  .get_instance_proc_addr = find_intercepted,
+                                  .physical_device = device->physical.handle,
+                                  .device = device->handle,
+                                  .queue = device->queue,
+                                  .queue_family = device->physical.queue_family};
+    (void)smk_vk_instance(&handles.instance, NULL);
+    return handles;
 }

@@ -14,6 +14,9 @@ IDENTITY = ("matrix", "op", "format", "dtype", "impl", "phase")
 
 needs_program = pytest.mark.skipif(not PROGRAM.exists(), reason=f"{PROGRAM} is not built")
 needs_mirror = pytest.mark.skipif(not MIRROR.is_dir(), reason="SPARSEMARK_MIRROR is not a folder")
+on_each_backend = pytest.mark.usefixtures("backend")
+
+backend_options = []  # the backend fixture sets these
 
 
 def environment(folder, **extra):
@@ -22,6 +25,8 @@ def environment(folder, **extra):
 
 
 def sparsemark(folder, *arguments, code=0, **extra):
+    if arguments and arguments[0] in ("run", "verify", "bench") and "--backend" not in arguments:
+        arguments = (arguments[0], *backend_options, *arguments[1:])
     done = subprocess.run(
         [PROGRAM, *arguments],
         cwd=folder,

@@ -61,9 +61,9 @@ def test_an_unwritable_folder_is_bad_usage(tmp_path):
     assert "file/x" in sparsemark(tmp_path, "verify", *mocks(tmp_path, "good"), "--out", "file/x", code=2).stderr
 
 
-@pytest.mark.parametrize("backend", [[], ["--backend", "vulkan"]])
-def test_a_missing_backend_exits_3(tmp_path, backend):
-    done = sparsemark(tmp_path, "verify", *backend, "--peer", "suitesparse", "--device", "99", code=3)
+@pytest.mark.parametrize("chosen", [[], ["--backend", "vulkan"]])
+def test_a_missing_backend_exits_3(tmp_path, chosen):
+    done = sparsemark(tmp_path, "verify", *chosen, "--peer", "suitesparse", "--device", "99", code=3)
     assert "vulkan is not available" in done.stderr
     assert not (tmp_path / "results").exists()
 

@@ -1,9 +1,9 @@
 """LU, Cholesky and the column primitives, through the program."""
 
 import pytest
-from harness_support import cases_in, needs_mirror, needs_program, sparsemark, write_matrix
+from harness_support import cases_in, needs_mirror, needs_program, on_each_backend, sparsemark, write_matrix
 
-pytestmark = needs_program
+pytestmark = [needs_program, on_each_backend]
 
 
 def write_dense(path, rows):
@@ -44,21 +44,21 @@ def test_run_refuses_and_writes_nothing(tmp_path, op, rows, code, words):
     assert not (tmp_path / "x.mtx").exists()
 
 
-def test_bench_times_every_phase_beside_the_peers(tmp_path):
+def test_bench_times_every_phase_beside_the_peers(tmp_path, backend):
     peers = ["--peer", "klu,umfpack,cholmod", "--samples", "2", "--dtype", "f64"]
     sparsemark(tmp_path, "bench", "--dataset", "gen:grid2d:8", "--op", "direct,column", *peers)
     timed = {(case["op"], case["impl"], case["phase"]) for case in cases_in(tmp_path) if case.get("median_s")}
     for op, impl in [
-        ("lu", "vulkan"),
+        ("lu", backend),
         ("lu", "klu"),
         ("lu", "umfpack"),
-        ("cholesky", "vulkan"),
+        ("cholesky", backend),
         ("cholesky", "cholmod"),
     ]:
         assert {(op, impl, "total"), (op, impl, "analyse"), (op, impl, "execute")} <= timed
         assert (f"{op}_solve", impl, "total") in timed
-    assert ("gather_clear", "vulkan", "total") in timed
-    [checked] = cases_in(tmp_path, op="cholesky", impl="vulkan", phase="execute")
+    assert ("gather_clear", backend, "total") in timed
+    [checked] = cases_in(tmp_path, op="cholesky", impl=backend, phase="execute")
     assert checked["error"] <= checked["tolerance"] == 1e-13
     assert {"factor_error", "scaled_forward_error", "pivot_growth"} <= checked["metrics"].keys()
 

@@ -1,9 +1,9 @@
 """SpMV and the iterative solvers through the program."""
 
 import pytest
-from harness_support import cases_in, needs_program, sparsemark, write_matrix
+from harness_support import cases_in, needs_program, on_each_backend, sparsemark, write_matrix
 
-pytestmark = needs_program
+pytestmark = [needs_program, on_each_backend]
 
 DEFINITE = [(1, 1, 4), (1, 2, 2), (2, 1, 2), (2, 2, 3)]
 SWAP = [(1, 2, 1), (2, 1, 1)]
@@ -60,17 +60,17 @@ def test_run_says_why_it_has_no_answer(tmp_path, arguments, entries, code, words
     assert not done.stdout
 
 
-def test_only_a_converged_solve_passes_and_is_timed(tmp_path):
+def test_only_a_converged_solve_passes_and_is_timed(tmp_path, backend):
     sweep = ["--dataset", "gen:trefethen:40", "--op", "spmv,cg,cg_jacobi", "--samples", "1", "--max-iterations", "15"]
-    sparsemark(tmp_path, "bench", *sweep, "--backend", "vulkan", "--peer", "suitesparse")
+    sparsemark(tmp_path, "bench", *sweep, "--peer", "suitesparse")
     assert cases_in(tmp_path, op="spmv", impl="suitesparse", phase="total", status="pass")
-    (solved,) = cases_in(tmp_path, op="cg_jacobi", impl="vulkan", phase="execute")
+    (solved,) = cases_in(tmp_path, op="cg_jacobi", impl=backend, phase="execute")
     assert solved["median_s"] > 0
     assert len(solved["residuals"]) == solved["metrics"]["iterations"] + 1
     assert solved["residuals"][0] == 1
     assert solved["residuals"][-1] <= 1e-8
     assert solved["metrics"]["forward_error"] < 1e-6
-    (unsolved,) = cases_in(tmp_path, op="cg", impl="vulkan", phase="execute")
+    (unsolved,) = cases_in(tmp_path, op="cg", impl=backend, phase="execute")
     assert unsolved["status"] == "not_applicable"
     assert unsolved["reason"].startswith("not converged")
     assert len(unsolved["residuals"]) == 16

@@ -3,9 +3,9 @@
 import math
 
 import pytest
-from harness_support import needs_program, sparsemark, write_matrix
+from harness_support import needs_program, on_each_backend, sparsemark, write_matrix
 
-pytestmark = needs_program
+pytestmark = [needs_program, on_each_backend]
 
 A = [(2, 3, 6), (1, 1, 1), (1, 1, 2), (2, 1, 0)]
 B = [(1, 2, 5), (2, 3, 6), (1, 1, 2), (2, 1, 0)]

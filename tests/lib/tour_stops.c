@@ -1,4 +1,5 @@
-/* Between them, the stops call every public function that can fail, besides those that find and open a device. */
+/* Between them, the stops call every public function that can fail, besides those that open a device or borrow memory.
+ */
 #include <stdlib.h>
 
 #include "tour.h"
