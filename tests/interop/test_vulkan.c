@@ -4,7 +4,7 @@
 #include "examples/vulkan_interop/vulkan_app.h"
 #include "tests/lib/triplets.h"
 
-enum { BUFFER_BYTES = 4096, EXIT_SKIPPED = 77 };
+enum { BUFFER_BYTES = 4096 };
 
 static vulkan_app app;
 
