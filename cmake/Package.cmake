@@ -15,8 +15,14 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION math)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+
+# CPack could write these itself, but would warn that each peer has no soname.
+set(control ${PROJECT_BINARY_DIR}/install/debian)
+set(provider "${PROJECT_VERSION_MAJOR} sparsemark (>= ${PROJECT_VERSION})")
+file(WRITE ${control}/shlibs "libsparsemark ${provider}\nlibsparsemark_suitesparse ${provider}\n")
+file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
 # What dpkg-shlibdeps cannot see: the Vulkan loader, which is opened at run time, and the needs of the report tool.
 set(depends "")
