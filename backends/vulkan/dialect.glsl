@@ -24,6 +24,7 @@ layout(constant_id = 3) const uint LANES = 32;
 // A hardware subgroup wider than 32 acts as several of LANES each.
 layout(constant_id = 4) const uint HARDWARE_LANES = 32;
 layout(constant_id = 5) const bool ON_LAVAPIPE = false;
+layout(constant_id = 6) const bool LOADS_UNASKED = false;
 
 #define FN
 #define CONSTANT const
@@ -40,17 +41,21 @@ layout(constant_id = 5) const bool ON_LAVAPIPE = false;
 #define LANE (HARDWARE_LANES == LANES ? gl_SubgroupInvocationID : gl_SubgroupInvocationID % LANES)
 #define SUBGROUP (HARDWARE_LANES == LANES ? gl_SubgroupID : THREAD / LANES)
 
+// Later releases of lavapipe load from an address that all lanes share even under a branch that none takes, where it
+// may be null. So there every address gains a zero that the compiler takes to differ from lane to lane.
+uint64_t varying_zero;
+
 // Device memory. The offset is worked out in 64 bits, since drivers may index an array in 32.
 layout(buffer_reference, buffer_reference_align = 4) buffer u32_ref { uint at; };
 layout(buffer_reference, buffer_reference_align = 8) buffer u64_ref { uint64_t at; };
 layout(buffer_reference, buffer_reference_align = 16) buffer quad_ref { uvec4 at; };
 layout(buffer_reference, buffer_reference_align = VALUE_BYTES) buffer value_ref { value at; };
 layout(buffer_reference, buffer_reference_align = VALUE_BYTES) buffer word_ref { word at; };
-#define U32(base, index) u32_ref((base) + uint64_t(index) * 4UL).at
-#define U64(base, index) u64_ref((base) + uint64_t(index) * 8UL).at
-#define QUAD(base, index) quad_ref((base) + uint64_t(index) * 16UL).at
-#define VALUE(base, index) value_ref((base) + uint64_t(index) * uint64_t(VALUE_BYTES)).at
-#define WORD(base, index) word_ref((base) + uint64_t(index) * uint64_t(VALUE_BYTES)).at
+#define U32(base, index) u32_ref((base) + varying_zero + uint64_t(index) * 4UL).at
+#define U64(base, index) u64_ref((base) + varying_zero + uint64_t(index) * 8UL).at
+#define QUAD(base, index) quad_ref((base) + varying_zero + uint64_t(index) * 16UL).at
+#define VALUE(base, index) value_ref((base) + varying_zero + uint64_t(index) * uint64_t(VALUE_BYTES)).at
+#define WORD(base, index) word_ref((base) + varying_zero + uint64_t(index) * uint64_t(VALUE_BYTES)).at
 
 #define STREAMED(place) (place)
 

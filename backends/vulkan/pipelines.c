@@ -24,12 +24,14 @@ static VkResult create_pipeline(smk_vk_device *device, const smk_launch *launch,
         return result;
 
     const smk_vk_physical *physical = &device->physical;
+    const bool on_lavapipe = physical->properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
     const uint32_t constants[] = {threads,
                                   threads,
                                   launch->mode,
                                   device->base.lanes,
                                   physical->subgroup_size,
-                                  physical->properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE};
+                                  on_lavapipe,
+                                  on_lavapipe && VK_API_VERSION_MAJOR(physical->properties.driverVersion) > 22};
     enum { CONSTANT_COUNT = sizeof constants / sizeof constants[0] };
     VkSpecializationMapEntry entries[CONSTANT_COUNT];
     for (uint32_t i = 0; i < CONSTANT_COUNT; i++)
