@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # setup.sh GROUP...: installs what those groups need and this machine lacks, saying so first.
-# Groups: build, reports, test, browser, lint, install, package, bundle.
+# Groups: build, reports, test, browser, lint, conda, install, package, bundle.
 # WGSL=1 adds wgpu-native; INSTALL_DEPS=0 installs nothing.
 source "$(dirname "$0")/common.sh"
 
 missing=()
 python_extra=none
+wants_conda=false
 
 # need PACKAGE PROBE...: the probe looks for the thing itself, so that a copy from conda or from source counts.
 need() {
@@ -58,6 +59,7 @@ need_group() {
         need clang-tidy command -v clang-tidy
         need shellcheck command -v shellcheck
         ;;
+    conda) wants_conda=true ;;
     install)
         # An installed program cannot count on the build folder's Python packages.
         [[ -z ${DESTDIR:-} ]] || return 0
@@ -102,7 +104,8 @@ install_python_packages() {
     cmp -s reports/pyproject.toml "$venv/installed$python_extra" && return
     say "installing the Python packages of reports$python_extra in $venv (INSTALL_DEPS=0 turns this off)"
     if ! { python3 -m venv "$venv" &&
-        "$venv/bin/python3" -m pip install --quiet --disable-pip-version-check --editable "./reports$python_extra"; }; then
+        "$venv/bin/python3" -m pip install --quiet --disable-pip-version-check --no-compile \
+            --editable "./reports$python_extra"; }; then
         # The program prefers this environment to python3, so an empty one must not stay.
         [[ -e $venv/installed ]] || rm -rf "$venv"
         die "could not install the Python packages. INSTALL_DEPS=0 uses those that python3 has."
@@ -111,13 +114,26 @@ install_python_packages() {
     cp reports/pyproject.toml "$venv/installed$python_extra"
 }
 
-# wgpu-native's C interface changes between major releases, so the peer names the one that it is written for.
-install_wgpu() {
-    [[ -e $build/wgpu/lib/libwgpu_native.so ]] && return
-    hash micromamba 2>/dev/null || die "WGSL=1 needs micromamba, to install wgpu-native from conda-forge"
-    say "installing wgpu-native from conda-forge in $build/wgpu (INSTALL_DEPS=0 turns this off)"
-    micromamba create --yes --quiet --prefix "$build/wgpu" --override-channels --channel conda-forge \
-        wgpu-native=27 webgpu-headers
+# from_conda_forge FOLDER PACKAGE...
+from_conda_forge() {
+    hash micromamba 2>/dev/null || die "micromamba is needed, to install from conda-forge: ${*:2}"
+    say "installing from conda-forge in $1 (INSTALL_DEPS=0 turns this off): ${*:2}"
+    micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+}
+
+install_conda_packages() {
+    # wgpu-native's C interface changes between major releases, so the peer names the one that it is written for.
+    if [[ ${WGSL:-0} == 1 && ! -e $build/wgpu/lib/libwgpu_native.so ]]; then
+        from_conda_forge "$build/wgpu" wgpu-native=27 webgpu-headers
+    fi
+    # The folder layer/ offers the validation layer and the C++ runtime that it needs, and none of the other libraries.
+    if $wants_conda && [[ ! -e $conda/layer/validation.json ]]; then
+        from_conda_forge "$conda" mesa-lavapipe vulkan-validation-layers suitesparse=7 'graphblas>=9'
+        mkdir -p "$conda/layer"
+        ln -sf ../lib/libstdc++.so.6 "$conda/layer"
+        sed 's|"libVkLayer|"../lib/libVkLayer|' "$conda"/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json \
+            >"$conda/layer/validation.json"
+    fi
 }
 
 for switch in INSTALL_DEPS WGSL; do
@@ -130,7 +146,19 @@ if [[ $python_extra != none && $python == python3 ]]; then
     need python3-venv python3 -c 'import ensurepip'
 fi
 
+# apt, pip and micromamba each use one core at most, so they run side by side, unless pip must wait for its package.
+installers=()
+trap wait EXIT
+if [[ ${INSTALL_DEPS:-1} != 0 ]]; then
+    install_conda_packages &
+    installers+=($!)
+    if [[ $python_extra != none && ${missing[*]} != *python3-venv* ]]; then
+        install_python_packages &
+        installers+=($!)
+    fi
+fi
 ((${#missing[@]} == 0)) || install_system_packages
-[[ ${INSTALL_DEPS:-1} != 0 ]] || exit 0
-[[ $python_extra == none ]] || install_python_packages
-[[ ${WGSL:-0} == 0 ]] || install_wgpu
+for installer in "${installers[@]}"; do
+    wait "$installer"
+done
+[[ ${INSTALL_DEPS:-1} == 0 || $python_extra == none ]] || install_python_packages
