@@ -1,6 +1,7 @@
 """Other projects build against sparsemark, and run."""
 
 import json
+import os
 import shlex
 import shutil
 
@@ -45,7 +46,8 @@ def test_the_examples_build_alone(prefix, examples, tmp_path):
 def test_pkg_config(libdir, examples, tmp_path, query, before, shared):
     flags = shlex.split(run("pkg-config", "--cflags", "--libs", *query, PKG_CONFIG_PATH=libdir / "pkgconfig"))
     run("cc", examples / "merge.c", "-o", tmp_path / "merge", *before, *flags, "-lm")
-    check_merge(tmp_path / "merge", shared, LD_LIBRARY_PATH=libdir if shared else "")
+    searched = os.environ.get("LD_LIBRARY_PATH", "")
+    check_merge(tmp_path / "merge", shared, LD_LIBRARY_PATH=f"{libdir}:{searched}" if shared else searched)
 
 
 def test_pkg_config_for_the_companion(libdir, examples, tmp_path):
