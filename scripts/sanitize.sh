@@ -22,7 +22,8 @@ scripts/test.sh c || status=1
 # Every operation and peer. A report that comes as a worker ends has no case left to fail.
 dataset=gen:rmat:6
 [[ ! -d ${SPARSEMARK_MIRROR:-} ]] || dataset+=,HB/west0479
-"$BUILD_DIR/sparsemark" verify --dataset "$dataset" --jobs "$(nproc)" --out "$BUILD_DIR/sweep" 2>&1 |
+"$BUILD_DIR/sparsemark" verify --dataset "$dataset" --dtype f64,i32,i64,u64 --jobs "$(nproc)" \
+    --out "$BUILD_DIR/sweep" 2>&1 |
     tee "$BUILD_DIR/sweep.log" || status=1
 if grep -qE 'Sanitizer|runtime error|VUID-|SYNC-HAZARD' "$BUILD_DIR/sweep.log"; then
     say "FAILED: a sanitizer or the validation layer spoke in $BUILD_DIR/sweep.log"

@@ -1,3 +1,5 @@
+#include "core/core.h" /* first, since its parameters would shadow `context` */
+
 #include "support.h"
 
 #include <stdio.h>
@@ -37,6 +39,14 @@ bool is_chosen(smk_backend backend) {
     return !only || strcmp(only, smk_backend_name(backend)) == 0;
 }
 
+static int run_pass(bool with_guards, const struct CMUnitTest *tests, size_t count) {
+    const char *backend = smk_backend_name(context->device->info.backend);
+    guarded = with_guards;
+    printf("%s, %s memory\n", backend, guarded ? "guarded" : "pooled");
+    smk_context_set_poison(context, true);
+    return _cmocka_run_group_tests(backend, tests, count, NULL, NULL);
+}
+
 int run_on_backends(const struct CMUnitTest *tests, size_t count) {
     int failures = 0;
     int runs = 0;
@@ -49,18 +59,19 @@ int run_on_backends(const struct CMUnitTest *tests, size_t count) {
             printf("[  SKIPPED ] %zu test(s) on %s: %s\n", count, smk_backend_name(backend), message);
             continue;
         }
-        for (int pass = 0; pass < 2; pass++, runs++) {
-            guarded = pass == 1;
-            const smk_context_options options = {.size = sizeof options, .backend = backend, .guard_memory = guarded};
-            if (smk_context_create(&options, &context, message) != SMK_OK) {
-                printf("%s: %s\n", smk_backend_name(backend), message);
-                return EXIT_FAILURE;
-            }
-            printf("%s, %s memory\n", smk_backend_name(backend), guarded ? "guarded" : "pooled");
-            smk_context_set_poison(context, true);
-            failures += _cmocka_run_group_tests(smk_backend_name(backend), tests, count, NULL, NULL);
-            smk_context_destroy(context);
+        const smk_context_options options = {.size = sizeof options, .backend = backend, .guard_memory = true};
+        if (smk_context_create(&options, &context, message) != SMK_OK) {
+            printf("%s: %s\n", smk_backend_name(backend), message);
+            return EXIT_FAILURE;
         }
+        failures += run_pass(true, tests, count);
+        /* A second context would compile every kernel again, which takes most of a test's time on lavapipe. */
+        if (failures == 0) {
+            context->pool.guards = false;
+            failures += run_pass(false, tests, count);
+        }
+        smk_context_destroy(context);
+        runs++;
     }
     free((void *)scratch_blocks);
     if (runs == 0)

@@ -27,8 +27,8 @@ void check_status(smk_status status, smk_status expected, const char *words, con
 #define TEST(function) cmocka_unit_test_teardown(function, check_memory)
 int check_memory(void **state);
 
-/* Runs the tests with pooled and with guarded memory, on each backend or the one that SPARSEMARK_TEST_BACKEND names.
- * Returns the program's exit code. */
+/* Runs the tests with guarded and then with pooled memory, on each backend or the one that SPARSEMARK_TEST_BACKEND
+ * names. Returns the program's exit code. */
 #define RUN_ON_BACKENDS(tests) run_on_backends(tests, COUNT(tests))
 int run_on_backends(const struct CMUnitTest *tests, size_t count);
 
