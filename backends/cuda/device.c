@@ -5,7 +5,7 @@
 
 #include "cuda/cuda_device.h"
 
-enum { MARK, TIMER_START, TIMER_STOP, EVENT_COUNT };
+enum { TIMER_START, TIMER_STOP, EVENT_COUNT };
 
 typedef struct cuda_device {
     smk_device base;
@@ -144,9 +144,9 @@ static cudaError_t create_objects(cuda_device *cuda, int ordinal) {
     if (!error)
         error = cudaStreamCreateWithFlags(&cuda->own_stream, cudaStreamNonBlocking);
     for (int i = 0; i < EVENT_COUNT && !error; i++)
-        error = cudaEventCreateWithFlags(&cuda->events[i], i == MARK ? cudaEventDisableTiming : cudaEventDefault);
+        error = cudaEventCreate(&cuda->events[i]);
     if (!error)
-        error = cudaHostAlloc(&cuda->mailbox, SMK_MAILBOX_WORDS * sizeof(uint32_t), cudaHostAllocMapped);
+        error = cudaHostAlloc(&cuda->mailbox, SMK_MAILBOX_LETTERS * sizeof(uint64_t), cudaHostAllocMapped);
     if (!error)
         error = cudaHostGetDevicePointer(&mailbox, cuda->mailbox, 0);
     cuda->base.cuda = (smk_cuda_handles){sizeof(smk_cuda_handles), ordinal, cuda->own_stream};
@@ -249,19 +249,6 @@ static smk_status record_event(smk_device *device, int event) {
     return check(device, "record an event", cudaEventRecord(visit.cuda->events[event], stream_of(device)));
 }
 
-static smk_status await_event(smk_device *device, int event) {
-    VISIT(device);
-    return check(device, "finish its work", cudaEventSynchronize(visit.cuda->events[event]));
-}
-
-static smk_status mark(smk_device *device) {
-    return record_event(device, MARK);
-}
-
-static smk_status await_mark(smk_device *device) {
-    return await_event(device, MARK);
-}
-
 static smk_status timer_start(smk_device *device) {
     return record_event(device, TIMER_START);
 }
@@ -272,7 +259,7 @@ static smk_status timer_stop(smk_device *device, double *seconds) {
     float milliseconds = 0;
     smk_status status = record_event(device, TIMER_STOP);
     if (status == SMK_OK)
-        status = await_event(device, TIMER_STOP);
+        status = check(device, "finish its work", cudaEventSynchronize(events[TIMER_STOP]));
     if (status == SMK_OK)
         status = check(device, "time", cudaEventElapsedTime(&milliseconds, events[TIMER_START], events[TIMER_STOP]));
     *seconds = 1e-3 * milliseconds;
@@ -329,8 +316,6 @@ const smk_device_ops smk_cuda_ops = {
     .launch = launch_kernel,
     .flush = flush,
     .wait = wait_idle,
-    .mark = mark,
-    .await_mark = await_mark,
     .timer_start = timer_start,
     .timer_stop = timer_stop,
     .record = record,

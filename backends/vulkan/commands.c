@@ -154,19 +154,6 @@ smk_status smk_vk_flush(smk_device *base) {
     return result == VK_SUCCESS ? status : SMK_ERROR_DEVICE_LOST;
 }
 
-smk_status smk_vk_mark(smk_device *base) {
-    smk_vk_device *device = (smk_vk_device *)base;
-    smk_status status = smk_vk_flush(base);
-    device->marked = device->submitted;
-    return status;
-}
-
-smk_status smk_vk_await_mark(smk_device *base) {
-    smk_vk_device *device = (smk_vk_device *)base;
-    smk_status status = smk_vk_flush(base);
-    return status == SMK_OK ? await_batch(device, device->marked) : status;
-}
-
 smk_status smk_vk_wait(smk_device *base) {
     smk_vk_device *device = (smk_vk_device *)base;
     smk_status status = smk_vk_flush(base);

@@ -75,7 +75,7 @@ typedef struct smk_vk_device {
     uint32_t open_commands;
     VkPipelineStageFlags last_stage; /* of the latest command */
     VkSemaphore timeline;            /* counts finished batches */
-    uint64_t submitted, marked;
+    uint64_t submitted;
     VkQueryPool timestamps;
 
     smk_vk_host_buffer staging, mailbox;
@@ -92,8 +92,6 @@ void smk_vk_commands_destroy(smk_vk_device *device);
 smk_status smk_vk_next_command(smk_vk_device *device, VkPipelineStageFlags stage, VkCommandBuffer *commands);
 smk_status smk_vk_flush(smk_device *base);
 smk_status smk_vk_wait(smk_device *base);
-smk_status smk_vk_mark(smk_device *base);
-smk_status smk_vk_await_mark(smk_device *base);
 smk_status smk_vk_timer_start(smk_device *base);
 smk_status smk_vk_timer_stop(smk_device *base, double *seconds);
 smk_status smk_vk_record(smk_device *base);

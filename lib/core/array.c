@@ -81,12 +81,6 @@ void smk_download(smk_context *context, const smk_array *array, int64_t first, i
                          array->extent->offset + bytes_of(array, first), host, bytes_of(array, count));
 }
 
-uint32_t smk_read_word(smk_context *context, const smk_array *array, int64_t index) {
-    uint32_t word = 0;
-    smk_download(context, array, index, 1, &word);
-    return word;
-}
-
 void smk_fill_words(smk_context *context, smk_address to, int64_t words, uint32_t first, uint32_t step) {
     const smk_params_fill params = {to, (uint64_t)words, first, step};
     SMK_LAUNCH(context, fill, SMK_U32, 0, smk_groups(words, SMK_TILE), &params);

@@ -18,6 +18,7 @@ struct smk_context {
     const char *algorithm;
     bool poison;
     bool timing;
+    bool expects_mail;
     bool flushes[SMK_DTYPE_END];
 };
 
@@ -88,10 +89,16 @@ static inline int64_t smk_max(int64_t a, int64_t b) {
 void smk_enqueue(smk_context *context, smk_kernel kernel, smk_dtype dtype, uint32_t mode, int64_t groups,
                  const void *params);
 
-/* A kernel writes the mailbox, smk_post marks that point, and smk_receive waits for it alone: what was enqueued in
- * between keeps the device busy while the host reads. */
-void smk_post(smk_context *context);
+/* mailbox.c */
+
+/* The address for a kernel to write one number to, as 64 bits. smk_receive waits for that number alone, and is 0 after
+ * a failure: what was enqueued in between keeps the device busy while the host reads. */
+smk_address smk_open_mailbox(smk_context *context);
 uint32_t smk_receive(smk_context *context);
+
+/* Up to SMK_MAILBOX_LETTERS 32-bit words of an array, or zeros after a failure. Waits. */
+void smk_read_words(smk_context *context, const smk_array *array, int64_t first, int64_t count, uint32_t *words);
+uint32_t smk_read_word(smk_context *context, const smk_array *array, int64_t index);
 
 /* context.c */
 
@@ -125,9 +132,6 @@ static inline smk_dtype smk_word_type(smk_dtype dtype) {
 
 void smk_upload(smk_context *context, smk_array *array, int64_t first, int64_t count, const void *host);
 void smk_download(smk_context *context, const smk_array *array, int64_t first, int64_t count, void *host);
-
-/* One element of a 32-bit array, or 0 after a failure. Waits. */
-uint32_t smk_read_word(smk_context *context, const smk_array *array, int64_t index);
 
 /* Word i becomes first + i * step. */
 void smk_fill_words(smk_context *context, smk_address to, int64_t words, uint32_t first, uint32_t step);

@@ -61,11 +61,3 @@ void smk_enqueue(smk_context *context, smk_kernel kernel, smk_dtype dtype, uint3
     if (groups > 0)
         (void)SMK_DEVICE(context, launch, context->device, &launch);
 }
-
-void smk_post(smk_context *context) {
-    (void)SMK_DEVICE(context, mark, context->device);
-}
-
-uint32_t smk_receive(smk_context *context) {
-    return SMK_DEVICE(context, await_mark, context->device) ? context->device->received[0] : 0;
-}

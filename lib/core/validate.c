@@ -73,7 +73,7 @@ void smk_validate(smk_context *context, smk_matrix *matrix) {
     SMK_LAUNCH(context, check_indices, SMK_U32, is_coo ? SMK_CHECK_COO : SMK_CHECK_COMPRESSED,
                smk_groups(nnz, SMK_TILE), &params);
     uint32_t faults[SMK_FAULT_KINDS];
-    smk_download(context, found, 0, SMK_FAULT_KINDS, faults);
+    smk_read_words(context, found, 0, SMK_FAULT_KINDS, faults);
     smk_array_destroy(found);
     if (smk_ok(context))
         (is_coo ? describe_coo(context, matrix, faults) : describe_compressed(context, matrix, faults));

@@ -7,8 +7,8 @@
 #include "sparsemark/cuda.h"
 #include "sparsemark/vulkan.h"
 
-/* Words of host memory that kernels can write. */
-#define SMK_MAILBOX_WORDS 64
+/* 64-bit words of host memory that kernels can write. */
+#define SMK_MAILBOX_LETTERS 16
 
 /* What a caller lends a device to work on. */
 typedef union smk_handles {
@@ -48,13 +48,13 @@ typedef struct smk_device_ops smk_device_ops;
 typedef struct smk_device {
     const smk_device_ops *ops;
     smk_device_info info;
-    smk_cuda_handles cuda;    /* on that backend */
-    uint32_t lanes;           /* threads in a subgroup, a power of two from 4 to 32 */
-    uint32_t polling_lanes;   /* how many threads may spin at once before they slow those that they wait for */
-    bool polls;               /* running workgroups keep making progress while others spin */
-    bool limits_loops;        /* the driver silently ends a thread's loops after 65,535 steps in all */
-    smk_address mailbox;      /* where kernels write ... */
-    const uint32_t *received; /* ... what the host reads here, after `wait` or `await_mark` */
+    smk_cuda_handles cuda;       /* on that backend */
+    uint32_t lanes;              /* threads in a subgroup, a power of two from 4 to 32 */
+    uint32_t polling_lanes;      /* how many threads may spin at once before they slow those that they wait for */
+    bool polls;                  /* running workgroups keep making progress while others spin */
+    bool limits_loops;           /* the driver silently ends a thread's loops after 65,535 steps in all */
+    smk_address mailbox;         /* where kernels write ... */
+    volatile uint64_t *received; /* ... what the host reads here, after `wait` at the latest */
     char message[SMK_MESSAGE_SIZE];
 } smk_device;
 
@@ -75,10 +75,6 @@ struct smk_device_ops {
     smk_status (*launch)(smk_device *device, const smk_launch *launch);
     smk_status (*flush)(smk_device *device);
     smk_status (*wait)(smk_device *device);
-
-    /* await_mark waits for the commands before the latest mark, while those after it keep the device busy. */
-    smk_status (*mark)(smk_device *device);
-    smk_status (*await_mark)(smk_device *device);
 
     smk_status (*timer_start)(smk_device *device);
     smk_status (*timer_stop)(smk_device *device, double *seconds);

@@ -123,7 +123,7 @@ void smk_sweep_run(smk_context *context, smk_sweep *sweep, int64_t copies, struc
 void smk_sweep_report(smk_context *context, const smk_sweep *sweep, const smk_array *control, uint32_t missing_row,
                       smk_status bad_pivot, smk_outcome *outcome) {
     uint32_t words[SMK_CONTROL_REPORTS];
-    smk_download(context, control, 0, SMK_CONTROL_REPORTS, words);
+    smk_read_words(context, control, 0, SMK_CONTROL_REPORTS, words);
     if (!smk_ok(context))
         return;
     const uint32_t missing = (uint32_t)smk_min(missing_row, words[SMK_CONTROL_MISSING_DIAGONAL]);

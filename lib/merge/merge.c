@@ -1,11 +1,13 @@
-/* C = A op B: count, scan, fill. device/params/merge.h describes the tape that counting leaves for filling. */
+/* C = A op B: partition, then one pass. device/params/merge.h describes the tiles and a plan's tape. */
 #include "merge/merge.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "convert/convert.h"
-#include "primitives/primitives.h"
+
+/* Far longer than a running group takes to count its tile, and a small part of the steps that lavapipe allows. */
+#define SPIN_LIMIT 1024
 
 typedef struct merge_operand {
     smk_array *given_values; /* where they differ from the canonical ones, which `runs` makes from them */
@@ -18,7 +20,7 @@ struct smk_merge_plan {
     uint32_t rule;
     merge_operand operands[2];
     int64_t tiles;
-    smk_array *splits, *tape, *tile_offsets;
+    smk_array *splits, *sums, *tape;
     smk_matrix *c;
 };
 
@@ -35,111 +37,105 @@ static bool check_operands(smk_merge_op op, const smk_matrix *a, const smk_matri
                        smk_matrix_cols(a), smk_matrix_rows(b), smk_matrix_cols(b));
 }
 
-/* Writes the tape and the tiles' offsets, and posts C's entry count. `c_ptr` is NULL for COO. */
-static void count(smk_merge_plan *plan, smk_array *c_ptr) {
+static smk_params_merge describe(const smk_merge_plan *plan) {
+    const smk_matrix *a = plan->operands[0].canonical;
+    const smk_matrix *b = plan->operands[1].canonical;
+    plan->context->algorithm =
+        plan->operands[0].given_values || plan->operands[1].given_values ? "sort+merge-path" : "merge-path";
+    return (smk_params_merge){.a_major = smk_at(a->major),
+                              .a_minor = smk_at(a->minor),
+                              .a_values = smk_at(a->values),
+                              .b_major = smk_at(b->major),
+                              .b_minor = smk_at(b->minor),
+                              .b_values = smk_at(b->values),
+                              .c_major = plan->c ? smk_at(plan->c->major) : 0,
+                              .c_minor = plan->c ? smk_at(plan->c->minor) : 0,
+                              .c_values = plan->c ? smk_at(plan->c->values) : 0,
+                              .splits = smk_at(plan->splits),
+                              .sums = smk_at(plan->sums),
+                              .tape = smk_at(plan->tape),
+                              .tiles = (uint32_t)plan->tiles,
+                              .rule = plan->rule,
+                              .spin_limit = plan->context->device->polls ? SPIN_LIMIT : 0};
+}
+
+/* Fills C, if there is one yet, and returns its number of entries. */
+static int64_t pass(const smk_merge_plan *plan) {
     smk_context *context = plan->context;
     const smk_matrix *a = plan->operands[0].canonical;
     const smk_matrix *b = plan->operands[1].canonical;
-    const bool is_coo = a->format == SMK_COO;
-    const int64_t path = a->minor->length + b->minor->length + (is_coo ? 0 : a->majors);
-    plan->tiles = smk_max(smk_groups(path, SMK_MERGE_TILE), 1);
-    plan->splits = smk_new_array(context, SMK_U32, 4 * (plan->tiles + 1));
-    plan->tape = smk_new_array(context, SMK_U32, 4 * plan->tiles * SMK_MERGE_THREADS);
-    smk_array *tile_nnz = smk_new_array(context, SMK_U32, plan->tiles);
-
-    const smk_params_merge_count params = {.a_major = smk_at(a->major),
-                                           .a_minor = smk_at(a->minor),
-                                           .b_major = smk_at(b->major),
-                                           .b_minor = smk_at(b->minor),
-                                           .splits = smk_at(plan->splits),
-                                           .tape = smk_at(plan->tape),
-                                           .tile_nnz = smk_at(tile_nnz),
-                                           .c_ptr = smk_at(c_ptr),
-                                           .majors = (uint32_t)a->majors,
-                                           .a_nnz = (uint32_t)a->minor->length,
-                                           .b_nnz = (uint32_t)b->minor->length,
-                                           .tiles = (uint32_t)plan->tiles,
-                                           .rule = plan->rule};
-    const smk_dtype key_dtype = is_coo ? SMK_U64 : SMK_U32;
-    SMK_LAUNCH(context, merge_partition, key_dtype, 0, smk_groups(plan->tiles + 1, SMK_MERGE_THREADS), &params);
-    SMK_LAUNCH(context, merge_count, key_dtype, 0, plan->tiles, &params);
-    plan->tile_offsets = smk_new_offsets(context, tile_nnz, true);
-    smk_array_destroy(tile_nnz);
+    const uint32_t mode = a->format == SMK_COO ? SMK_MERGE_COO : SMK_MERGE_COMPRESSED;
+    smk_params_merge params = describe(plan);
+    const smk_params_merge_partition cuts = {.a_major = params.a_major,
+                                             .a_minor = params.a_minor,
+                                             .b_major = params.b_major,
+                                             .b_minor = params.b_minor,
+                                             .splits = params.splits,
+                                             .sums = params.sums,
+                                             .majors = (uint32_t)a->majors,
+                                             .a_nnz = (uint32_t)a->minor->length,
+                                             .b_nnz = (uint32_t)b->minor->length,
+                                             .tiles = params.tiles};
+    params.nnz = smk_open_mailbox(context);
+    SMK_LAUNCH(context, merge_partition, SMK_U32, mode, smk_groups(plan->tiles + 1, SMK_MERGE_THREADS), &cuts);
+    SMK_LAUNCH(context, merge, a->values->dtype, mode, plan->tiles, &params);
+    return smk_receive(context);
 }
 
-static void fill(smk_merge_plan *plan, uint32_t layout) {
-    const smk_matrix *a = plan->operands[0].canonical;
-    const smk_matrix *b = plan->operands[1].canonical;
-    const smk_params_merge_fill params = {.splits = smk_at(plan->splits),
-                                          .tape = smk_at(plan->tape),
-                                          .tile_offsets = smk_at(plan->tile_offsets),
-                                          .a_major = smk_at(a->major),
-                                          .a_minor = smk_at(a->minor),
-                                          .a_values = smk_at(a->values),
-                                          .b_major = smk_at(b->major),
-                                          .b_minor = smk_at(b->minor),
-                                          .b_values = smk_at(b->values),
-                                          .c_major = smk_at(plan->c->major),
-                                          .c_minor = smk_at(plan->c->minor),
-                                          .c_values = smk_at(plan->c->values)};
-    SMK_LAUNCH(plan->context, merge_fill, a->values->dtype, plan->rule * SMK_FILL_LAYOUTS + layout,
-               plan->tiles * SMK_MERGE_FILL_GROUPS, &params);
-    plan->context->algorithm =
-        plan->operands[0].given_values || plan->operands[1].given_values ? "sort+merge-path" : "merge-path";
-}
-
-/* C with room for `nnz` entries, and the pointers that counting wrote. */
-static smk_matrix *new_result(smk_context *context, const smk_matrix *a, const smk_array *c_ptr, int64_t nnz) {
-    smk_array *major = c_ptr ? smk_array_retain(c_ptr) : smk_new_array(context, SMK_I32, nnz);
+static smk_matrix *new_result(smk_context *context, const smk_matrix *a, int64_t nnz) {
+    smk_array *major = smk_new_array(context, SMK_I32, a->format == SMK_COO ? nnz : a->majors + 1);
     smk_array *minor = smk_new_array(context, SMK_I32, nnz);
     smk_array *values = smk_new_array(context, a->values->dtype, nnz);
     return smk_wrap_matrix(context, a->format, a->majors, a->minors, major, minor, values);
 }
 
-/* Room for the most entries that C can have lets filling start before the host knows the count. NULL where that much
- * cannot be had, or where guarded memory wants exact sizes. */
-static smk_matrix *try_roomy_result(const smk_merge_plan *plan, const smk_array *c_ptr) {
+/* Room for the most entries that C can have spares a pass that only counts. NULL where that much cannot be had, or
+ * where guarded memory wants exact sizes. */
+static smk_matrix *try_roomy_result(const smk_merge_plan *plan) {
     smk_context *context = plan->context;
     const smk_matrix *a = plan->operands[0].canonical;
     const int64_t b_nnz = plan->operands[1].canonical->minor->length;
     const int64_t most = plan->rule >= SMK_RULE_MUL ? smk_min(a->minor->length, b_nnz) : a->minor->length + b_nnz;
     if (!smk_ok(context) || most > SMK_MAX_SIZE || context->pool.guards)
         return NULL;
-    smk_matrix *c = new_result(context, a, c_ptr, most);
+    smk_matrix *c = new_result(context, a, most);
     if (context->status == SMK_ERROR_NO_MEMORY)
         context->status = SMK_OK;
     return c;
 }
 
-static void merge(smk_merge_plan *plan, smk_merge_op op, const smk_matrix *a, const smk_matrix *b) {
+static void merge(smk_merge_plan *plan, smk_merge_op op, const smk_matrix *a, const smk_matrix *b, bool taped) {
     smk_context *context = plan->context = a->context;
+    const bool is_coo = a->format == SMK_COO;
     plan->rule = (uint32_t)(op - SMK_ADD);
+    int64_t path = is_coo ? 0 : a->majors;
     for (int i = 0; i < 2; i++) {
         const smk_matrix *given = i == 0 ? a : b;
         plan->operands[i].given_values = given->canonical ? NULL : smk_array_retain(given->values);
         plan->operands[i].canonical = smk_as_canonical(context, given, &plan->operands[i].runs);
+        path += smk_matrix_nnz(plan->operands[i].canonical);
     }
     if (!plan->operands[0].canonical || !plan->operands[1].canonical)
         return;
 
-    smk_array *c_ptr = a->format == SMK_COO ? NULL : smk_new_array(context, SMK_I32, a->majors + 1);
-    count(plan, c_ptr);
-    plan->c = try_roomy_result(plan, c_ptr);
+    plan->tiles = smk_max(smk_groups(path, SMK_MERGE_TILE), 1);
+    plan->splits = smk_new_array(context, SMK_U32, 4 * (plan->tiles + 1));
+    plan->sums = smk_new_array(context, SMK_U32, plan->tiles + 2);
+    plan->tape = taped ? smk_new_array(context, SMK_U32, 4 * plan->tiles * SMK_MERGE_THREADS) : NULL;
+    plan->c = try_roomy_result(plan);
     if (!plan->c) {
-        const int64_t nnz = smk_receive(context);
+        const int64_t nnz = pass(plan);
         if (SMK_REQUIRE(context, nnz <= SMK_MAX_SIZE, SMK_ERROR_OVERFLOW,
-                        "the result would have %" PRId64 " entries, past the limit of 2^31 - 1", nnz))
-            plan->c = new_result(context, a, c_ptr, nnz);
+                        "the result would have at least %" PRId64 " entries, past the limit of 2^31 - 1", nnz))
+            plan->c = new_result(context, a, nnz);
     }
-    if (plan->c) {
-        fill(plan, c_ptr ? SMK_FILL_COMPRESSED : SMK_FILL_COO);
-        const int64_t nnz = smk_receive(context);
-        if (!c_ptr)
+    const int64_t nnz = plan->c ? pass(plan) : 0;
+    if (plan->c && smk_ok(context)) {
+        if (is_coo)
             smk_array_shrink(plan->c->major, nnz);
         smk_array_shrink(plan->c->minor, nnz);
         smk_array_shrink(plan->c->values, nnz);
     }
-    smk_array_destroy(c_ptr);
 }
 
 static void release(smk_merge_plan *plan) {
@@ -150,7 +146,7 @@ static void release(smk_merge_plan *plan) {
     }
     smk_array_destroy(plan->splits);
     smk_array_destroy(plan->tape);
-    smk_array_destroy(plan->tile_offsets);
+    smk_array_destroy(plan->sums);
     smk_matrix_destroy(plan->c);
 }
 
@@ -163,7 +159,7 @@ smk_status smk_merge(smk_merge_op op, const smk_matrix *a, const smk_matrix *b, 
     if (!check_operands(op, a, b) || !smk_read_drop_options(context, drop, &dropped))
         return smk_end(context);
     smk_merge_plan plan = {0};
-    merge(&plan, op, a, b);
+    merge(&plan, op, a, b, false);
     smk_matrix *made = plan.c ? smk_matrix_retain(plan.c) : NULL;
     release(&plan);
     if (made && (dropped.small || dropped.nonfinite)) {
@@ -185,7 +181,7 @@ smk_status smk_merge_plan_create(smk_merge_op op, const smk_matrix *a, const smk
         return smk_end(context);
     smk_merge_plan *made = smk_host_allocate(context, 1, sizeof *made);
     if (made)
-        merge(made, op, a, b);
+        merge(made, op, a, b, true);
     if (!made || !made->c || !smk_ok(context)) {
         smk_merge_plan_destroy(made);
         return smk_end(context);
@@ -200,7 +196,8 @@ smk_status smk_merge_plan_execute(smk_merge_plan *plan) {
     for (const merge_operand *operand = plan->operands; operand < plan->operands + 2; operand++)
         if (operand->given_values)
             smk_sum_runs(plan->context, &operand->runs, operand->given_values, operand->canonical->values);
-    fill(plan, SMK_FILL_VALUES);
+    const smk_params_merge_replay params = describe(plan);
+    SMK_LAUNCH(plan->context, merge_replay, plan->c->values->dtype, 0, plan->tiles, &params);
     return smk_end(plan->context);
 }
 
@@ -212,8 +209,7 @@ void smk_merge_plan_destroy(smk_merge_plan *plan) {
 
 bool smk_probe_subnormals(smk_context *context, smk_dtype dtype) {
     const smk_params_probe_subnormals params = {
-        .flushed = context->device->mailbox, .subnormal = 3, .one = dtype == SMK_F32 ? 0x3F800000U : 0x3FFULL << 52};
+        .flushed = smk_open_mailbox(context), .subnormal = 3, .one = dtype == SMK_F32 ? 0x3F800000U : 0x3FFULL << 52};
     SMK_LAUNCH(context, probe_subnormals, dtype, 0, 1, &params);
-    smk_post(context);
     return smk_receive(context) != 0;
 }

@@ -20,9 +20,7 @@ static void scan(smk_context *context, const smk_array *counts, smk_array *offse
 
 smk_array *smk_new_offsets(smk_context *context, const smk_array *counts, bool post) {
     smk_array *offsets = smk_new_array(context, SMK_I32, smk_array_length(counts) + 1);
-    scan(context, counts, offsets, post ? context->device->mailbox : 0);
-    if (post)
-        smk_post(context);
+    scan(context, counts, offsets, post ? smk_open_mailbox(context) : 0);
     return offsets;
 }
 

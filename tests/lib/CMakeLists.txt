@@ -14,3 +14,8 @@ foreach(source ${sources})
 endforeach()
 # Each takes half of a large GPU's memory.
 set_tests_properties(lib_size_limit_vulkan lib_size_limit_cuda PROPERTIES RESOURCE_LOCK device_memory)
+
+# This one holds the library's objects itself, so that the linker can put it between them and their launches.
+smk_add_test(lib_stalled_merge ON_BACKENDS SOURCES stalled_merge.c support.c triplets.c LIBRARIES smk_objects)
+target_include_directories(test_lib_stalled_merge PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_link_options(test_lib_stalled_merge PRIVATE LINKER:--wrap=smk_enqueue)
