@@ -34,7 +34,8 @@ CONSTANT uint ALL_LANES = 0xFFFFFFFFU;
 
 template <class Kernel, class T, uint length, int id> FN T *shared_array() {
     __shared__ T storage[length];
-    return storage;
+    // The top byte names a block of a cluster, and would be worked out anew within loops. No launch has clusters.
+    return static_cast<T *>(__cvta_shared_to_generic(uint(__cvta_generic_to_shared(storage)) & 0xFFFFFFU));
 }
 #define SHARED(type, name, length) type *const name = shared_array<Self, type, (length), __COUNTER__>()
 
@@ -93,6 +94,18 @@ FN void issue_loads() {
 }
 FN uint lanes_where(bool vote) {
     return __ballot_sync(ALL_LANES, vote);
+}
+FN bool any_lane(bool vote) {
+    return __any_sync(ALL_LANES, vote);
+}
+FN uint subgroup_max(uint x) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(ALL_LANES, x);
+#else
+    for (uint distance = 1; distance < LANES; distance *= 2)
+        x = max(x, __shfl_xor_sync(ALL_LANES, x, distance));
+    return x;
+#endif
 }
 template <class T> FN T shuffle(T x, uint lane) {
     return __shfl_sync(ALL_LANES, x, lane);

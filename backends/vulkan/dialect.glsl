@@ -8,9 +8,11 @@
 #extension GL_EXT_shader_explicit_arithmetic_types_int32 : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #extension GL_KHR_memory_scope_semantics : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_shuffle : require
 #extension GL_KHR_shader_subgroup_shuffle_relative : require
+#extension GL_KHR_shader_subgroup_vote : require
 
 #define smk_address uint64_t
 #define SMK_STRUCT(name) name
@@ -39,7 +41,13 @@ layout(constant_id = 6) const bool LOADS_UNASKED = false;
 #define THREAD (gl_SubgroupID * HARDWARE_LANES + gl_SubgroupInvocationID)
 #define GROUP (first_group + gl_WorkGroupID.x)
 #define LANE (HARDWARE_LANES == LANES ? gl_SubgroupInvocationID : gl_SubgroupInvocationID % LANES)
-#define SUBGROUP (HARDWARE_LANES == LANES ? gl_SubgroupID : THREAD / LANES)
+
+// NVIDIA's compiler checks at every shuffle which lanes are there, unless it can see that all took each branch on the
+// way. So what decides a branch comes from a vote, a reduction or a broadcast, as this does.
+uint SUBGROUP;
+void find_subgroup() {
+    SUBGROUP = HARDWARE_LANES == LANES ? subgroupBroadcastFirst(gl_SubgroupID) : THREAD / LANES;
+}
 
 // Later releases of lavapipe load from an address that all lanes share even under a branch that none takes, where it
 // may be null. So there every address gains a zero that the compiler takes to differ from lane to lane.
@@ -101,6 +109,16 @@ double shuffle(double x, uint lane) {
     return packDouble2x32(uvec2(shuffle(halves.x, lane), shuffle(halves.y, lane)));
 }
 #define shuffle_up subgroupShuffleUp
+bool any_lane(bool vote) {
+    return HARDWARE_LANES == LANES ? subgroupAny(vote) : lanes_where(vote) != 0U;
+}
+uint subgroup_max(uint x) {
+    if (HARDWARE_LANES == LANES)
+        return subgroupMax(x);
+    for (uint distance = 1U; distance < LANES; distance *= 2U)
+        x = max(x, shuffle(x, LANE ^ distance));
+    return x;
+}
 
 // Bits.
 uint count_bits(uint x) {

@@ -98,11 +98,12 @@ static const char *find_lack(smk_vk_physical *physical) {
         return #name;
     REQUIRED_FEATURES(FEATURE)
 #undef FEATURE
-    const VkSubgroupFeatureFlags operations =
-        VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT;
+    const VkSubgroupFeatureFlags operations = VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
+                                              VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT |
+                                              VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT;
     const VkPhysicalDeviceLimits *limits = &physical->properties.limits;
     if ((physical->properties11.subgroupSupportedOperations & operations) != operations)
-        return "subgroup ballots and shuffles";
+        return "subgroup votes, arithmetic, ballots and shuffles";
     if (physical->subgroup_size < 4 || physical->subgroup_size > 64)
         return "subgroups of 4 to 64 threads";
     if (limits->maxComputeWorkGroupInvocations < SMK_THREADS || limits->maxComputeWorkGroupSize[0] < SMK_THREADS)

@@ -14,8 +14,6 @@
 #define SMK_SOURCE_PIVOT 1U
 #define SMK_SOURCE_SELF 255U /* Cholesky's diagonal loses the multiplier's square */
 
-/* Table words whose sources a short row awaits together: more save round trips, and cost registers. */
-#define SMK_ELIMINATE_WORDS 2U
 /* Entries that a lane of a long row has in flight. */
 #define SMK_ELIMINATE_ITEMS 4U
 
