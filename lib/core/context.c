@@ -102,9 +102,16 @@ smk_status smk_context_create(const smk_context_options *options, smk_context **
         return SMK_ERROR_ARGUMENT;
     smk_device *device = NULL;
     const bool any = chosen.backend == SMK_BACKEND_DEFAULT;
-    smk_status status = open_device(any ? SMK_BACKEND_CUDA : chosen.backend, chosen.device, &device, message);
-    if (any && status == SMK_ERROR_UNAVAILABLE)
-        status = open_device(SMK_BACKEND_VULKAN, chosen.device, &device, message);
+    char cause[SMK_MESSAGE_SIZE];
+    smk_status status = open_device(any ? SMK_BACKEND_CUDA : chosen.backend, chosen.device, &device, cause);
+    if (any && status == SMK_ERROR_UNAVAILABLE) {
+        char of_vulkan[SMK_MESSAGE_SIZE];
+        status = open_device(SMK_BACKEND_VULKAN, chosen.device, &device, of_vulkan);
+        if (!device)
+            smk_report(message, status, "CUDA: %s; Vulkan: %s", cause, of_vulkan);
+    } else if (!device) {
+        smk_report(message, status, "%s", cause);
+    }
     return device ? wrap_device(device, &chosen, context, message) : status;
 }
 

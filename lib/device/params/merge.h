@@ -10,9 +10,10 @@
 #ifndef SMK_DEVICE_PARAMS_MERGE_H
 #define SMK_DEVICE_PARAMS_MERGE_H
 
-#define SMK_MERGE_THREADS 64U
-/* The most steps that one word records, less one to spread threads over the shared-memory banks. */
-#define SMK_MERGE_STRETCH 31U
+#define SMK_MERGE_THREADS 128U
+/* Odd, to spread threads over the shared-memory banks. A longer stretch shortens the tape and the look back, and leaves
+ * room for fewer groups; COO's tile must fit in 32 KiB. */
+#define SMK_MERGE_STRETCH 19U
 /* One short of the threads' reach, since a tile grows by one rather than part a matching pair. */
 #define SMK_MERGE_TILE (SMK_MERGE_THREADS * SMK_MERGE_STRETCH - 1U)
 
