@@ -19,3 +19,5 @@ set_tests_properties(lib_size_limit_vulkan lib_size_limit_cuda PROPERTIES RESOUR
 smk_add_test(lib_stalled_merge ON_BACKENDS SOURCES stalled_merge.c support.c triplets.c LIBRARIES smk_objects)
 target_include_directories(test_lib_stalled_merge PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_options(test_lib_stalled_merge PRIVATE LINKER:--wrap=smk_enqueue)
+# The longest on lavapipe, so it starts first, and it may have to share its cores with all else in CI.
+set_tests_properties(lib_factor_vulkan PROPERTIES COST 1000 TIMEOUT 900)
