@@ -24,6 +24,7 @@ struct alignas(16) uvec4 {
 #define INOUT_ARRAY(type) type
 #define UNROLL _Pragma("unroll")
 
+CONSTANT bool ON_CUDA = true;
 CONSTANT bool ON_LAVAPIPE = false;
 CONSTANT uint LANES = 32;
 CONSTANT uint ALL_LANES = 0xFFFFFFFFU;

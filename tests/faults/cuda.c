@@ -25,7 +25,7 @@
 MAKER(cudaMalloc, (void **made, size_t bytes), (made, bytes))
 MAKER(cudaHostAlloc, (void **made, size_t bytes, unsigned flags), (made, bytes, flags))
 MAKER(cudaStreamCreateWithFlags, (cudaStream_t *made, unsigned flags), (made, flags))
-MAKER(cudaEventCreateWithFlags, (cudaEvent_t *made, unsigned flags), (made, flags))
+MAKER(cudaEventCreate, (cudaEvent_t *made), (made))
 MAKER(cudaGraphInstantiate, (cudaGraphExec_t *made, cudaGraph_t graph, unsigned long long flags), (made, graph, flags))
 
 DESTROYER(cudaFree, void *)

@@ -16,6 +16,8 @@
 #define SMK_MERGE_STRETCH 19U
 /* One short of the threads' reach, since a tile grows by one rather than part a matching pair. */
 #define SMK_MERGE_TILE (SMK_MERGE_THREADS * SMK_MERGE_STRETCH - 1U)
+/* In shared memory an item of the path takes one slot, and the rows have two more bounds than ends. */
+#define SMK_MERGE_SLOTS (SMK_MERGE_THREADS * SMK_MERGE_STRETCH + 2U)
 
 #define SMK_MERGE_COMPRESSED 0U
 #define SMK_MERGE_COO 1U
