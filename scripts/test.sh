@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# test.sh [PART...]: runs the parts c, python and collection, or those named, each even if an earlier one failed.
+# Runs the parts c, python and collection, or those that PARTS names, each even if an earlier one failed.
 # EXCLUDE_C_TESTS is a regular expression for C tests to leave out.
 source "$(dirname "$0")/common.sh"
 
@@ -18,8 +18,9 @@ summarise() {
     summary+=("$1: $((all - failed - skipped)) passed, $failed failed, $skipped skipped ($of_cuda of them on CUDA)")
 }
 
-(($# > 0)) || set -- c python collection
-for part in "$@"; do
+IFS=', ' read -ra parts <<<"${PARTS:-c,python,collection}"
+unset PARTS
+for part in "${parts[@]}"; do
     case $part in
     c)
         ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" \
@@ -35,7 +36,7 @@ for part in "$@"; do
         scripts/verify-mirror.sh "$program" "$build/collection" ${BACKENDS:+--backend "$BACKENDS"} ||
             failures+=("the collection")
         ;;
-    *) die "test.sh knows no part '$part'" ;;
+    *) die "PARTS names '$part', but the parts are c, python and collection" ;;
     esac
 done
 
