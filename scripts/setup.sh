@@ -126,13 +126,15 @@ install_conda_packages() {
     if [[ ${WGSL:-0} == 1 && ! -e $build/wgpu/lib/libwgpu_native.so ]]; then
         from_conda_forge "$build/wgpu" wgpu-native=27 webgpu-headers
     fi
-    # The folder layer/ offers the validation layer and the C++ runtime that it needs, and none of the other libraries.
-    if $wants_conda && [[ ! -e $conda/layer/validation.json ]]; then
-        from_conda_forge "$conda" mesa-lavapipe vulkan-validation-layers suitesparse=7 'graphblas>=9'
-        mkdir -p "$conda/layer"
+    # Two folders offer a part without the other libraries: layer/ the validation layer and the C++ runtime that it
+    # needs, and loader/ Vulkan's loader.
+    if $wants_conda && [[ ! -e $conda/loader/libvulkan.so.1 ]]; then
+        from_conda_forge "$conda" mesa-lavapipe libvulkan-loader vulkan-validation-layers suitesparse=7 'graphblas>=9'
+        mkdir -p "$conda"/{layer,loader}
         ln -sf ../lib/libstdc++.so.6 "$conda/layer"
         sed 's|"libVkLayer|"../lib/libVkLayer|' "$conda"/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json \
             >"$conda/layer/validation.json"
+        ln -sf ../lib/libvulkan.so.1 "$conda/loader"
     fi
 }
 

@@ -148,7 +148,7 @@ smk_status smk_array_create(smk_context *context, smk_dtype dtype, int64_t lengt
     if (!smk_begin_with_array(context, dtype, length, array))
         return context ? smk_end(context) : SMK_ERROR_ARGUMENT;
     *array = smk_new_array(context, dtype, length);
-    if (host)
+    if (*array && host)
         smk_upload(context, *array, 0, length, host);
     return smk_end_with_array(context, array);
 }
