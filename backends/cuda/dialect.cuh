@@ -16,6 +16,7 @@ struct alignas(16) uvec4 {
     __device__ uvec4(uint x_, uint y_, uint z_, uint w_) : x(x_), y(y_), z(z_), w(w_) {}
 };
 
+#define CUDA_ELSE(on_cuda, on_vulkan) (on_cuda)
 #define FN __device__ __forceinline__
 #define CONSTANT static constexpr
 #define OUT(type) type &
@@ -24,7 +25,6 @@ struct alignas(16) uvec4 {
 #define INOUT_ARRAY(type) type
 #define UNROLL _Pragma("unroll")
 
-CONSTANT bool ON_CUDA = true;
 CONSTANT bool ON_LAVAPIPE = false;
 CONSTANT uint LANES = 32;
 CONSTANT uint ALL_LANES = 0xFFFFFFFFU;

@@ -27,8 +27,8 @@ layout(constant_id = 3) const uint LANES = 32;
 layout(constant_id = 4) const uint HARDWARE_LANES = 32;
 layout(constant_id = 5) const bool ON_LAVAPIPE = false;
 layout(constant_id = 6) const bool LOADS_UNASKED = false;
-const bool ON_CUDA = false;
 
+#define CUDA_ELSE(on_cuda, on_vulkan) (on_vulkan)
 #define FN
 #define CONSTANT const
 #define OUT(type) out type
