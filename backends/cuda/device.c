@@ -160,7 +160,7 @@ static smk_status open_device(int64_t index, smk_device **device, char *message)
     cuda_device *cuda = calloc(1, sizeof *cuda);
     if (!cuda)
         return smk_report(message, SMK_ERROR_NO_MEMORY, "out of host memory");
-    cuda->base = (smk_device){.ops = &smk_cuda_ops, .lanes = 32, .polls = true};
+    cuda->base = (smk_device){.ops = &smk_cuda_ops, .largest_block = SIZE_MAX, .lanes = 32, .polls = true};
     smk_status status = describe(index, &cuda->base.info, message);
     if (status == SMK_OK)
         status = translate(message, "open the device", create_objects(cuda, (int)index));

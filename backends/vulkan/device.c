@@ -34,6 +34,9 @@ static smk_status create_objects(smk_vk_device *device) {
     smk_device *base = &device->base;
     const smk_vk_physical *physical = &device->physical;
     base->info = physical->info;
+    base->largest_block = physical->properties11.maxMemoryAllocationSize;
+    if (base->largest_block > (size_t)physical->info.memory_bytes)
+        base->largest_block = (size_t)physical->info.memory_bytes;
     base->lanes = physical->subgroup_size < 32 ? physical->subgroup_size : 32;
     /* On a full device the spinning subgroups starve the working ones, and a sweep takes a hundred times as long. */
     base->polling_lanes = physical->resident_lanes / 2;

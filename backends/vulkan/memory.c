@@ -91,13 +91,7 @@ void smk_vk_memory_destroy(smk_vk_device *device) {
 }
 
 smk_status smk_vk_allocate(smk_device *base, size_t bytes, smk_block *block) {
-    smk_vk_device *device = (smk_vk_device *)base;
-    size_t most = device->physical.properties11.maxMemoryAllocationSize;
-    if (most > (size_t)device->physical.info.memory_bytes)
-        most = (size_t)device->physical.info.memory_bytes;
-    if (bytes > most)
-        return smk_report(base->message, SMK_ERROR_NO_MEMORY, "this device allocates at most %zu bytes at once", most);
-    return create_buffer(device, bytes, block, NULL);
+    return create_buffer((smk_vk_device *)base, bytes, block, NULL);
 }
 
 smk_status smk_vk_borrow(smk_device *base, smk_block *block) {

@@ -56,6 +56,10 @@ smk_status smk_pool_trim(smk_pool *pool) {
 /* A new slab that is one hole. */
 static smk_status create_slab(smk_pool *pool, size_t bytes, smk_slab **created) {
     smk_device *device = pool->device;
+    /* Before any trimming, which would not help, and would cost the next calls their slabs. */
+    if (bytes > device->largest_block)
+        return smk_report(device->message, SMK_ERROR_NO_MEMORY, "this device allocates at most %zu bytes at once",
+                          device->largest_block);
     smk_slab *slab = calloc(1, sizeof *slab);
     smk_extent *hole = calloc(1, sizeof *hole);
     smk_status status = slab && hole ? SMK_OK : out_of_host_memory(pool);
@@ -134,6 +138,10 @@ static smk_extent *cut(smk_extent *extent, size_t bytes) {
         extent->bytes = bytes;
     }
     return rest;
+}
+
+size_t smk_pool_largest(const smk_pool *pool) {
+    return pool->device->largest_block / ALIGNMENT * ALIGNMENT;
 }
 
 smk_status smk_pool_allocate(smk_pool *pool, size_t bytes, smk_extent **extent) {

@@ -25,6 +25,9 @@ smk_status smk_pool_allocate(smk_pool *pool, size_t bytes, smk_extent **extent);
 void smk_pool_free(smk_pool *pool, smk_extent *extent);
 void smk_pool_shrink(smk_pool *pool, smk_extent *extent, size_t bytes);
 
+/* The most bytes that an unguarded extent can have. */
+size_t smk_pool_largest(const smk_pool *pool);
+
 /* Waits, and releases every block that has nothing in it. */
 smk_status smk_pool_trim(smk_pool *pool);
 

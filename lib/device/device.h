@@ -49,6 +49,7 @@ typedef struct smk_device {
     const smk_device_ops *ops;
     smk_device_info info;
     smk_cuda_handles cuda;       /* on that backend */
+    size_t largest_block;        /* the most bytes that `allocate` may be asked for */
     uint32_t lanes;              /* threads in a subgroup, a power of two from 4 to 32 */
     uint32_t polling_lanes;      /* how many threads may spin at once before they slow those that they wait for */
     bool polls;                  /* running workgroups keep making progress while others spin */

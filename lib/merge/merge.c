@@ -56,10 +56,11 @@ static smk_params_merge describe(const smk_merge_plan *plan) {
                               .tape = smk_at(plan->tape),
                               .tiles = (uint32_t)plan->tiles,
                               .rule = plan->rule,
+                              .room = (uint32_t)smk_matrix_nnz(plan->c),
                               .spin_limit = plan->context->device->polls ? SPIN_LIMIT : 0};
 }
 
-/* Fills C, if there is one yet, and returns its number of entries. */
+/* Returns the result's number of entries, and fills C if there is one with room for them. */
 static int64_t pass(const smk_merge_plan *plan) {
     smk_context *context = plan->context;
     const smk_matrix *a = plan->operands[0].canonical;
@@ -89,15 +90,17 @@ static smk_matrix *new_result(smk_context *context, const smk_matrix *a, int64_t
     return smk_wrap_matrix(context, a->format, a->majors, a->minors, major, minor, values);
 }
 
-/* Room for the most entries that C can have spares a pass that only counts. NULL where that much cannot be had, or
- * where guarded memory wants exact sizes. */
+/* Room for the most entries that C can have, by its operands and by the limits on one array, spares a pass that only
+ * counts. NULL where that much cannot be had, or where guarded memory wants exact sizes. */
 static smk_matrix *try_roomy_result(const smk_merge_plan *plan) {
     smk_context *context = plan->context;
+    if (!smk_ok(context) || context->pool.guards)
+        return NULL;
     const smk_matrix *a = plan->operands[0].canonical;
     const int64_t b_nnz = plan->operands[1].canonical->minor->length;
-    const int64_t most = plan->rule >= SMK_RULE_MUL ? smk_min(a->minor->length, b_nnz) : a->minor->length + b_nnz;
-    if (!smk_ok(context) || most > SMK_MAX_SIZE || context->pool.guards)
-        return NULL;
+    const int64_t bound = plan->rule >= SMK_RULE_MUL ? smk_min(a->minor->length, b_nnz) : a->minor->length + b_nnz;
+    const size_t longest = smk_pool_largest(&context->pool) / smk_dtype_size(a->values->dtype);
+    const int64_t most = smk_min(bound, smk_min((int64_t)longest, SMK_MAX_SIZE));
     smk_matrix *c = new_result(context, a, most);
     if (context->status == SMK_ERROR_NO_MEMORY)
         context->status = SMK_OK;
@@ -123,13 +126,16 @@ static void merge(smk_merge_plan *plan, smk_merge_op op, const smk_matrix *a, co
     plan->sums = smk_new_array(context, SMK_U32, plan->tiles + 2);
     plan->tape = taped ? smk_new_array(context, SMK_U32, 4 * plan->tiles * SMK_MERGE_THREADS) : NULL;
     plan->c = try_roomy_result(plan);
-    if (!plan->c) {
-        const int64_t nnz = pass(plan);
-        if (SMK_REQUIRE(context, nnz <= SMK_MAX_SIZE, SMK_ERROR_OVERFLOW,
-                        "the result would have at least %" PRId64 " entries, past the limit of 2^31 - 1", nnz))
-            plan->c = new_result(context, a, nnz);
+    const int64_t nnz = pass(plan);
+    if (!plan->c || nnz > smk_matrix_nnz(plan->c)) {
+        smk_matrix_destroy(plan->c);
+        const bool fits =
+            SMK_REQUIRE(context, nnz <= SMK_MAX_SIZE, SMK_ERROR_OVERFLOW,
+                        "the result would have at least %" PRId64 " entries, past the limit of 2^31 - 1", nnz);
+        plan->c = fits ? new_result(context, a, nnz) : NULL;
+        if (plan->c)
+            pass(plan);
     }
-    const int64_t nnz = plan->c ? pass(plan) : 0;
     if (plan->c && smk_ok(context)) {
         if (is_coo)
             smk_array_shrink(plan->c->major, nnz);

@@ -15,9 +15,11 @@ endforeach()
 # Each takes half of a large GPU's memory.
 set_tests_properties(lib_size_limit_vulkan lib_size_limit_cuda PROPERTIES RESOURCE_LOCK device_memory)
 
-# This one holds the library's objects itself, so that the linker can put it between them and their launches.
-smk_add_test(lib_stalled_merge ON_BACKENDS SOURCES stalled_merge.c support.c triplets.c LIBRARIES smk_objects)
-target_include_directories(test_lib_stalled_merge PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-target_link_options(test_lib_stalled_merge PRIVATE LINKER:--wrap=smk_enqueue)
+# These hold the library's objects themselves, so that the linker can put them between those and their launches.
+foreach(name stalled_merge largest_block)
+  smk_add_test(lib_${name} ON_BACKENDS SOURCES ${name}.c support.c triplets.c LIBRARIES smk_objects)
+  target_include_directories(test_lib_${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+  target_link_options(test_lib_${name} PRIVATE LINKER:--wrap=smk_enqueue)
+endforeach()
 # The longest on lavapipe, so it starts first, and it may have to share its cores with all else in CI.
 set_tests_properties(lib_factor_vulkan PROPERTIES COST 1000 TIMEOUT 900)

@@ -45,6 +45,7 @@ struct smk_merge_params {
     smk_address tape; /* or 0 */
     smk_address nnz;  /* the mailbox */
     uint32_t tiles, rule;
+    uint32_t room;       /* C's length. A tile that would end past it only counts */
     uint32_t spin_limit; /* looks at uncounted tiles before a group counts them itself */
 };
 
