@@ -78,7 +78,16 @@ LU_ON_CPU = replace(LU, peer="klu", routine="klu_refactor (CPU)")
 CHOLESKY = Work("Cholesky refactorisation", "cholesky", "execute", DEFINITE, peer="cholmod", routine="CHOLMOD (CPU)")
 KRYLOV = [
     Work(title, op, "execute", ("gen:grid3d27:64",))
-    for title, op in (("CG with IC(0)", "cg_ic0"), ("BiCGSTAB", "bicgstab"), ("GMRES", "gmres"))
+    for title, op in (
+        ("CG", "cg"),
+        ("CG with Jacobi", "cg_jacobi"),
+        ("CG with IC(0)", "cg_ic0"),
+        ("BiCGSTAB", "bicgstab"),
+        ("BiCGSTAB with ILU(0)", "bicgstab_ilu0"),
+        ("GMRES", "gmres"),
+        ("GMRES with Jacobi", "gmres_jacobi"),
+        ("GMRES with ILU(0)", "gmres_ilu0"),
+    )
 ]
 
 OTHERS = [CANONICALISE, TRANSPOSE, *SORTS, SOLVE, ANALYSIS, ILU0, IC0, SPMV, LU, LU_ON_CPU, CHOLESKY, *KRYLOV]
