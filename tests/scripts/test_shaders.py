@@ -29,8 +29,10 @@ def has_a_threads_array_of_specialised_length(path):
     for opcode, operands in instructions(path):
         if opcode == OP_CONSTANT:
             literals.add(operands[1])
-        elif opcode == OP_TYPE_ARRAY and (operands[2] not in literals or operands[1] in specialised):
-            specialised.add(operands[0])
+        elif opcode == OP_TYPE_ARRAY:
+            array, element, length = operands
+            if length not in literals or element in specialised:
+                specialised.add(array)
         elif opcode == OP_TYPE_POINTER and operands[2] in specialised:
             specialised.add(operands[0])
         elif opcode == OP_VARIABLE and operands[0] in specialised and operands[2] in (PRIVATE, FUNCTION):
