@@ -96,9 +96,17 @@ void smk_enqueue(smk_context *context, smk_kernel kernel, smk_dtype dtype, uint3
 smk_address smk_open_mailbox(smk_context *context);
 uint32_t smk_receive(smk_context *context);
 
-/* Up to SMK_MAILBOX_LETTERS 32-bit words of an array, or zeros after a failure. Waits. */
+/* The mailbox has two parts, so that short messages can pass a parcel that is on its way. */
+enum { SMK_SHORT_WORDS = 16, SMK_PARCEL_WORDS = SMK_MAILBOX_LETTERS - SMK_SHORT_WORDS };
+
+/* Up to SMK_SHORT_WORDS 32-bit words of an array, or zeros after a failure. Waits. */
 void smk_read_words(smk_context *context, const smk_array *array, int64_t first, int64_t count, uint32_t *words);
 uint32_t smk_read_word(smk_context *context, const smk_array *array, int64_t index);
+
+/* An array's first `count` words, up to SMK_PARCEL_WORDS, as they are when the work enqueued so far has run. Receiving
+ * waits for that work alone. One parcel is on its way at a time. */
+void smk_send_parcel(smk_context *context, const smk_array *array, int64_t count);
+void smk_receive_parcel(smk_context *context, int64_t count, uint32_t *words);
 
 /* context.c */
 

@@ -8,45 +8,65 @@
 /* Some milliseconds of looking before the host waits in the driver instead, which also finds a lost device. */
 #define LOOKS_BEFORE_WAIT (1 << 24)
 
-smk_address smk_open_mailbox(smk_context *context) {
+_Static_assert(SMK_PARCEL_WORDS <= SMK_THREADS, "one workgroup posts a parcel");
+
+static smk_address expect(smk_context *context, int64_t first, int64_t count) {
     smk_device *device = context->device;
-    if (context->expects_mail) /* from a call that failed before it could read it */
+    if (context->expects_mail) /* a parcel, or what a call failed before it could read */
         (void)SMK_DEVICE(context, wait, device);
-    for (int i = 0; i < SMK_MAILBOX_LETTERS && smk_ok(context); i++)
-        device->received[i] = NO_LETTER;
+    for (int64_t i = 0; i < count && smk_ok(context); i++)
+        device->received[first + i] = NO_LETTER;
     context->expects_mail |= smk_ok(context);
-    return device->mailbox;
+    return device->mailbox + (uint64_t)first * sizeof(uint64_t);
 }
 
-static void receive(smk_context *context, int64_t count, uint32_t *words) {
+static void post(smk_context *context, smk_address from, int64_t first, int64_t count) {
+    const smk_params_post params = {from, expect(context, first, count), (uint64_t)count};
+    SMK_LAUNCH(context, post, SMK_U32, 0, 1, &params);
+}
+
+static void receive(smk_context *context, int64_t first, int64_t count, uint32_t *words) {
     smk_device *device = context->device;
+    const volatile uint64_t *letters = device->received + first;
     int looks = device->info.software ? 0 : LOOKS_BEFORE_WAIT; /* a CPU device needs the core */
     (void)SMK_DEVICE(context, flush, device);
     for (int64_t i = 0; i < count; i++) {
-        while (looks > 0 && device->received[i] == NO_LETTER && smk_ok(context))
+        while (looks > 0 && letters[i] == NO_LETTER && smk_ok(context))
             looks--;
-        if (looks == 0)
+        if (looks == 0) {
             (void)SMK_DEVICE(context, wait, device);
-        words[i] = smk_ok(context) ? (uint32_t)device->received[i] : 0;
+            looks = -1; /* every letter has come */
+        }
+        words[i] = smk_ok(context) ? (uint32_t)letters[i] : 0;
     }
     context->expects_mail &= !smk_ok(context);
 }
 
+smk_address smk_open_mailbox(smk_context *context) {
+    return expect(context, 0, 1);
+}
+
 uint32_t smk_receive(smk_context *context) {
     uint32_t word;
-    receive(context, 1, &word);
+    receive(context, 0, 1, &word);
     return word;
 }
 
 void smk_read_words(smk_context *context, const smk_array *array, int64_t first, int64_t count, uint32_t *words) {
-    const smk_params_post params = {smk_at(array) + (uint64_t)first * sizeof(uint32_t), smk_open_mailbox(context),
-                                    (uint64_t)count};
-    SMK_LAUNCH(context, post, SMK_U32, 0, 1, &params);
-    receive(context, count, words);
+    post(context, smk_at(array) + (uint64_t)first * sizeof(uint32_t), 0, count);
+    receive(context, 0, count, words);
 }
 
 uint32_t smk_read_word(smk_context *context, const smk_array *array, int64_t index) {
     uint32_t word;
     smk_read_words(context, array, index, 1, &word);
     return word;
+}
+
+void smk_send_parcel(smk_context *context, const smk_array *array, int64_t count) {
+    post(context, smk_at(array), SMK_SHORT_WORDS, count);
+}
+
+void smk_receive_parcel(smk_context *context, int64_t count, uint32_t *words) {
+    receive(context, SMK_SHORT_WORDS, count, words);
 }

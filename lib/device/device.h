@@ -8,7 +8,7 @@
 #include "sparsemark/vulkan.h"
 
 /* 64-bit words of host memory that kernels can write. */
-#define SMK_MAILBOX_LETTERS 16
+#define SMK_MAILBOX_LETTERS 128
 
 /* What a caller lends a device to work on. */
 typedef union smk_handles {

@@ -5,10 +5,12 @@
 
 #include "krylov/krylov.h"
 
-/* The host looks again after a quarter as many iterations as there have been, within this limit and the ring's. Each
- * look idles the device, and each iteration that is enqueued past the end costs its launches and any factors' solves.
+/* The iterations between two of the host's looks. The device runs one batch while the host looks at the one before, so
+ * a longer batch spares submissions, and wastes more past the end: only launches, unless there are factors to solve with.
  */
-enum { LEAST_BETWEEN_LOOKS = 4, SHARE_BETWEEN_LOOKS = 4 };
+enum { BATCH = 4, BATCH_WITH_FACTORS = 1, SCALAR_WORDS = 2 * SMK_KRYLOV_SCALARS };
+_Static_assert(BATCH < SMK_KRYLOV_RING, "the history must hold a batch");
+_Static_assert((int)SCALAR_WORDS <= SMK_PARCEL_WORDS, "the scalars must fit a parcel");
 
 /* The host's copy of where a solve stands. */
 typedef struct progress {
@@ -17,13 +19,15 @@ typedef struct progress {
     double b_norm;
 } progress;
 
-/* Waits. */
+/* Waits for the scalars that were sent. */
 static void look(smk_krylov_plan *plan, progress *seen) {
     smk_krylov_report *report = seen->report;
     double scalars[SMK_KRYLOV_SCALARS];
-    smk_download(plan->context, plan->scalars, 0, SMK_KRYLOV_SCALARS, scalars);
+    uint32_t words[SCALAR_WORDS];
+    smk_receive_parcel(plan->context, SCALAR_WORDS, words);
     if (!smk_ok(plan->context))
         return;
+    memcpy(scalars, words, sizeof scalars);
     const int64_t iterations = (int64_t)scalars[SMK_KRYLOV_ITERATIONS];
     memcpy(&seen->stop, &scalars[SMK_KRYLOV_STOP], sizeof seen->stop);
     seen->b_norm = scalars[SMK_KRYLOV_B_NORM];
@@ -41,7 +45,14 @@ static void take_true_residual(smk_krylov_plan *plan, smk_address b, progress *s
     SMK_VECTORS(plan, krylov_scale, .coefficients = smk_scalar_at(plan, SMK_KRYLOV_SCALE), .w = plan->r, .u = b,
                 .z = smk_z(plan));
     SMK_SCALARS(plan, START);
+    smk_send_parcel(plan->context, plan->scalars, SCALAR_WORDS);
     look(plan, seen);
+}
+
+/* The batch that starts at iteration `first` of a cycle of `length`, which may be none. */
+static void enqueue_batch(smk_krylov_plan *plan, int64_t first, int64_t batch, int64_t length) {
+    for (int64_t k = first; k < smk_min(first + batch, length); k++)
+        plan->method->iterate(plan, k);
 }
 
 /* Iterates until the device stops or the cycle is full, and brings x up to date. */
@@ -49,13 +60,14 @@ static void run_cycle(smk_krylov_plan *plan, progress *seen) {
     const smk_krylov_report *report = seen->report;
     const int64_t first = report->iterations;
     const int64_t length = smk_min(plan->cycle, plan->options.max_iterations - first);
+    const int64_t batch = plan->factors ? BATCH_WITH_FACTORS : BATCH;
     plan->skip = smk_scalar_at(plan, SMK_KRYLOV_STOP);
     if (plan->method->begin)
         plan->method->begin(plan);
-    for (int64_t done = 0; done < length && seen->stop == SMK_STOP_RUNNING && smk_ok(plan->context);) {
-        const int64_t batch = smk_max(report->iterations / SHARE_BETWEEN_LOOKS, LEAST_BETWEEN_LOOKS);
-        for (const int64_t end = smk_min(done + smk_min(batch, SMK_KRYLOV_RING), length); done < end; done++)
-            plan->method->iterate(plan, done);
+    enqueue_batch(plan, 0, batch, length);
+    for (int64_t done = 0; done < length && seen->stop == SMK_STOP_RUNNING && smk_ok(plan->context); done += batch) {
+        smk_send_parcel(plan->context, plan->scalars, SCALAR_WORDS);
+        enqueue_batch(plan, done + batch, batch, length);
         look(plan, seen);
     }
     plan->skip = 0;

@@ -138,7 +138,7 @@ static void the_history_is_the_residual_of_each_iterate(void **state) {
     const double *b = random_vector(m.rows);
     for (size_t i = 0; i < COUNT(methods); i++) {
         const solution whole = SOLVE(methods[i], m, b, .tolerance = 1e-13, .max_iterations = 200, .restart = 7);
-        for (int64_t limit = 1; limit < 50; limit += 12) {
+        for (int64_t limit = 1; limit < 50; limit += 11) {
             const solution cut = SOLVE(methods[i], m, b, .max_iterations = limit, .restart = 7);
             assert_status(cut.status, SMK_NOT_CONVERGED, "ran out of iterations");
             assert_int_equal(cut.report.iterations, limit);
