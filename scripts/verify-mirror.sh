@@ -3,7 +3,7 @@
 # under Vulkan's validation layers. Any message from them fails the run. Each pass has a folder of results in OUT.
 #
 # On a software device that would take an hour. There, unless EXHAUSTIVE=1, the CSR and CSC merges run in every type,
-# and the other families each in a few of their operations and one type.
+# and their peers and the other families each in a few operations and one type.
 set -euo pipefail
 program=$1 out=$2
 shift 2
@@ -28,8 +28,9 @@ verify() {
         tee -a "$out/verify.log"
 }
 
-verify merges --op merge --format csr,csc --phase total
+verify merges --op merge --format csr,csc --phase total --peer none
 if [[ ${EXHAUSTIVE:-0} != 1 ]] && grep -qs '"software": true' "$out/merges/results.json"; then
+    verify peers --op merge --format csr --phase total --dtype f32 --backend none
     options+=(--peer none)
     verify plans --op add,div,product --format csr --phase execute --dtype f32
     verify compressed --op sub_drop,drop,convert --format csr --dtype f64

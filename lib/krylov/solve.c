@@ -5,9 +5,8 @@
 
 #include "krylov/krylov.h"
 
-/* The iterations between two of the host's looks. The device runs one batch while the host looks at the one before, so
- * a longer batch spares submissions, and wastes more past the end: only launches, unless there are factors to solve with.
- */
+/* The iterations between two of the host's looks. The device runs one batch while the host looks at the one before. A
+ * longer batch spares submissions, and wastes more past the end: its launches, and any solves with factors. */
 enum { BATCH = 4, BATCH_WITH_FACTORS = 1, SCALAR_WORDS = 2 * SMK_KRYLOV_SCALARS };
 _Static_assert(BATCH < SMK_KRYLOV_RING, "the history must hold a batch");
 _Static_assert((int)SCALAR_WORDS <= SMK_PARCEL_WORDS, "the scalars must fit a parcel");

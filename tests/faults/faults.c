@@ -56,7 +56,7 @@ static smk_status refuse(smk_device *device) {
     return smk_report(device->message, SMK_ERROR_NO_MEMORY, "out of device memory");
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
 __typeof__(smk_pool_allocate) __real_smk_pool_allocate;
 __typeof__(smk_enqueue) __real_smk_enqueue;
 
@@ -81,4 +81,4 @@ void __wrap_smk_enqueue(smk_context *context, smk_kernel kernel, smk_dtype dtype
         smk_take_status(context, refuse(context->device));
     __real_smk_enqueue(context, kernel, dtype, mode, groups, params);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTEND(bugprone-reserved-identifier)

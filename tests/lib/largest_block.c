@@ -7,7 +7,7 @@ enum { LARGEST = 32 << 20, LONGEST = LARGEST / sizeof(double), ROW = 1024 };
 static int passes;
 static size_t true_largest;
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names for --wrap
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names for --wrap
 __typeof__(smk_enqueue) __real_smk_enqueue, __wrap_smk_enqueue;
 
 void __wrap_smk_enqueue(smk_context *self, smk_kernel kernel, smk_dtype dtype, uint32_t mode, int64_t groups,
@@ -15,7 +15,7 @@ void __wrap_smk_enqueue(smk_context *self, smk_kernel kernel, smk_dtype dtype, u
     passes += kernel == smk_kernel_merge;
     __real_smk_enqueue(self, kernel, dtype, mode, groups, params);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTEND(bugprone-reserved-identifier)
 
 static int lower_limit(void **state) {
     (void)state;

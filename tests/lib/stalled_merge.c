@@ -4,7 +4,7 @@
 
 enum { STALLED_TILES = 5 };
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names for --wrap
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names for --wrap
 __typeof__(smk_enqueue) __real_smk_enqueue, __wrap_smk_enqueue;
 
 void __wrap_smk_enqueue(smk_context *self, smk_kernel kernel, smk_dtype dtype, uint32_t mode, int64_t groups,
@@ -19,7 +19,7 @@ void __wrap_smk_enqueue(smk_context *self, smk_kernel kernel, smk_dtype dtype, u
     }
     __real_smk_enqueue(self, kernel, dtype, mode, groups, params);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTEND(bugprone-reserved-identifier)
 
 static void later_tiles_count_the_stalled_ones(void **state) {
     (void)state;

@@ -83,6 +83,11 @@ bool is_guarded(void) {
     return guarded;
 }
 
+void skip_unless_thorough(void) {
+    if (guarded || getenv("SPARSEMARK_TEST_QUICK"))
+        skip();
+}
+
 /* SplitMix64 */
 uint64_t random_bits(void) {
     uint64_t z = random_state += 0x9E3779B97F4A7C15U;

@@ -38,6 +38,9 @@ bool is_chosen(smk_backend backend);
 /* Whether this is the run with guarded memory. */
 bool is_guarded(void);
 
+/* Skips a test that takes a CPU device most of a minute, with guarded memory or if SPARSEMARK_TEST_QUICK is set. */
+void skip_unless_thorough(void);
+
 /* A sequence that starts afresh in each test. */
 uint64_t random_bits(void);
 int64_t random_below(int64_t limit);

@@ -162,8 +162,8 @@ static void nearly_dense_rows_of_several_stretches(void **state) {
 
 static void a_chain_of_a_million_rows(void **state) {
     (void)state;
-    if (!is_guarded())
-        check_factors(tridiagonal(1000000, SMK_F64), SMK_F64, TIER_ROUTES);
+    skip_unless_thorough();
+    check_factors(tridiagonal(1000000, SMK_F64), SMK_F64, TIER_ROUTES);
 }
 
 static void arrows_with_a_row_of_200000(void **state) {

@@ -79,8 +79,8 @@ static void random_shapes_and_skews(void **state) {
 
 static void a_chain_of_a_million_rows(void **state) {
     (void)state;
-    if (!is_guarded())
-        check_levels(tridiagonal(1000000, SMK_F32), TIER_ROUTES);
+    skip_unless_thorough();
+    check_levels(tridiagonal(1000000, SMK_F32), TIER_ROUTES);
 }
 
 static void a_row_too_long_for_one_launch_on_lavapipe(void **state) {

@@ -85,8 +85,7 @@ static void a_million_empty_rows(void **state) {
 /* The rows alone make more tiles than filling can launch at once on a device that takes 65,535 workgroups. */
 static void more_than_65535_workgroups(void **state) {
     (void)state;
-    if (is_guarded())
-        return;
+    skip_unless_thorough();
     const int64_t rows = 65600 * (int64_t)SMK_MERGE_TILE;
     check_merge(SMK_ADD, TRIPLETS(rows, 2, {0, 0, 1}, {rows - 1, 1, 2}), TRIPLETS(rows, 2, {rows - 1, 1, 3}), SMK_CSR,
                 SMK_F64, TRIPLETS(rows, 2, {0, 0, 1}, {rows - 1, 1, 5}));

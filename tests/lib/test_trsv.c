@@ -97,8 +97,8 @@ static void random_shapes_and_skews(void **state) {
 
 static void a_chain_of_a_million_rows(void **state) {
     (void)state;
-    if (!is_guarded())
-        check_solves(tridiagonal(1000000, SMK_F64), SMK_F64, (smk_trsv_options){0}, 1, TIER_ROUTES);
+    skip_unless_thorough();
+    check_solves(tridiagonal(1000000, SMK_F64), SMK_F64, (smk_trsv_options){0}, 1, TIER_ROUTES);
 }
 
 static void an_arrow_with_a_row_of_200000(void **state) {
