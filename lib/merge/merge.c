@@ -79,7 +79,9 @@ static int64_t pass(const smk_merge_plan *plan) {
                                              .tiles = params.tiles};
     params.nnz = smk_open_mailbox(context);
     SMK_LAUNCH(context, merge_partition, SMK_U32, mode, smk_groups(plan->tiles + 1, SMK_MERGE_THREADS), &cuts);
-    SMK_LAUNCH(context, merge, a->values->dtype, mode, plan->tiles, &params);
+    const bool intersects_coo = mode == SMK_MERGE_COO && plan->rule >= SMK_RULE_MUL;
+    SMK_LAUNCH(context, merge, a->values->dtype, intersects_coo ? SMK_MERGE_COO_INTERSECTION : mode, plan->tiles,
+               &params);
     return smk_receive(context);
 }
 

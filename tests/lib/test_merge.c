@@ -71,6 +71,23 @@ static void sizes_round_every_boundary(void **state) {
     }
 }
 
+/* COO's cuts are sought among samples first. Here one operand runs out, or the two match at every sample. */
+static void operands_that_lie_apart_or_alike(void **state) {
+    (void)state;
+    const int64_t n = 12 * (int64_t)SMK_MERGE_SPACING;
+    const int64_t stretches[][2] = {{0, n}, {0, n + 1}, {1, n - 1}, {n, n}, {n - 1, 2 * n}, {n / 2, 1}, {2 * n, 0}};
+    for (size_t i = 0; i < COUNT(stretches); i++) {
+        triplets a = with_room(n, 7, n);
+        triplets b = with_room(n, 7, stretches[i][1]);
+        for (int64_t k = 0; k < n; k++)
+            add_entry(&a, k / 7, k % 7, random_value(SMK_F64));
+        for (int64_t k = stretches[i][0]; k < stretches[i][0] + stretches[i][1]; k++)
+            add_entry(&b, k / 7, k % 7, random_value(SMK_F64));
+        check_merge(SMK_SUB, a, b, SMK_COO, SMK_F64, merged(SMK_SUB, a, b, SMK_F64));
+        check_merge(SMK_MUL, b, a, SMK_COO, SMK_F64, merged(SMK_MUL, b, a, SMK_F64));
+    }
+}
+
 static void a_row_of_200000_entries(void **state) {
     (void)state;
     check_structure(one_row(200000, 0, 2), one_row(200000, 0, 3));
@@ -255,6 +272,7 @@ int main(void) {
         TEST(empty_operands),
         TEST(small_answers_by_hand),
         TEST(sizes_round_every_boundary),
+        TEST(operands_that_lie_apart_or_alike),
         TEST(a_row_of_200000_entries),
         TEST(a_million_empty_rows),
         TEST(more_than_65535_workgroups),

@@ -79,6 +79,7 @@ static void drop(tour *self) {
 
 static void merge(tour *self) {
     MAKE(smk_merge(SMK_MUL, self->csr, self->csr, &SMALL, &made));
+    MAKE(smk_merge(SMK_DIV, self->coo, self->coo, NULL, &made));
 }
 
 static void merge_plan(tour *self) {

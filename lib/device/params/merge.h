@@ -19,8 +19,12 @@
 /* In shared memory an item of the path takes one slot, and the rows have two more bounds than ends. */
 #define SMK_MERGE_SLOTS (SMK_MERGE_THREADS * SMK_MERGE_STRETCH + 2U)
 
+/* COO's tiles are first sought among samples. Closer ones shorten the search that follows, and crowd the cache. */
+#define SMK_MERGE_SPACING 512U
+
 #define SMK_MERGE_COMPRESSED 0U
 #define SMK_MERGE_COO 1U
+#define SMK_MERGE_COO_INTERSECTION 2U /* the same pass, tuned for fewer results */
 
 #define SMK_RULE_ADD 0U
 #define SMK_RULE_SUB 1U
