@@ -4,10 +4,11 @@
 #include "factor/factor.h"
 #include "primitives/primitives.h"
 
-/* The levels' worth of short rows that poll at once. More have their loads done before their turn comes, but crowd the
- * cache with polls. Long rows have work to do while they wait, so there every subgroup takes part. */
-#define LEVELS_AHEAD 8
-#define MIN_POLLERS 512
+/* The subgroups of short rows that poll at once: some levels' worth, and a few more. More have their loads done before
+ * their turn comes, but crowd the cache with polls. Long rows have work to do while they wait, so there all take part.
+ */
+#define LEVELS_AHEAD 4
+#define SPARE_POLLERS 512
 
 /* The pattern of A's lower triangle with room for values, and where A has each entry. */
 static smk_matrix *lower_triangle(smk_context *context, const smk_matrix *a, smk_array **positions) {
@@ -64,7 +65,6 @@ static void lay_out_factors(smk_context *context, smk_factor_plan *plan) {
             smk_wrap_matrix(context, SMK_CSR, a->majors, a->majors, smk_array_retain(a->major),
                             smk_array_retain(a->minor), smk_new_array(context, a->values->dtype, a->values->length));
         plan->upper = plan->factors ? smk_matrix_retain(plan->factors) : NULL;
-        plan->work = smk_new_array(context, a->values->dtype, a->values->length);
     }
 }
 
@@ -76,9 +76,10 @@ smk_params_eliminate smk_elimination_params(const smk_factor_plan *plan) {
         .col = smk_at(plan->factors->minor),
         .table = smk_at(plan->table),
         .table_ptr = smk_at(plan->table_ptr),
+        .row_ptr = smk_at(plan->a->major),
+        .values = plan->starts_in_place ? smk_at(plan->a->values) : 0,
         .work = smk_at(plan->work),
         .source_begin = smk_at(plan->kind == SMK_IC0 ? plan->upper->major : plan->diagonal),
-        .source_end = smk_at(plan->upper->major) + sizeof(int32_t),
         .source_col = smk_at(plan->upper->minor),
         .published = smk_at(plan->upper->values),
         .to_source = smk_at(plan->to_source),
@@ -96,13 +97,14 @@ static int64_t schedule_rows(smk_context *context, smk_factor_plan *plan) {
     const int64_t table_steps = 4 * (SMK_MAX_SIZE / smk_max(plan->factors->minor->length, 1));
     const smk_params_eliminate lists = smk_elimination_params(plan);
     const smk_params_schedule_keys sources = {.source_begin = lists.source_begin,
-                                              .source_end = lists.source_end,
+                                              .source_end = smk_at(plan->upper->major) + sizeof(int32_t),
                                               .short_row = (uint32_t)smk_min(context->device->lanes, table_steps)};
     plan->schedule = smk_schedule_create(context, &triangle, &sources, &plan->sweep);
     if (smk_read_word(context, triangle.control, SMK_CONTROL_LONG_ROW) == SMK_NONE) {
         smk_sweep *sweep = &plan->sweep;
         sweep->variant += SMK_VARIANT_SHORT_ROWS;
-        sweep->subgroups = smk_max(LEVELS_AHEAD * sweep->tasks / smk_max(sweep->levels, 1), MIN_POLLERS);
+        plan->starts_in_place = plan->options.shift == 0;
+        sweep->subgroups = LEVELS_AHEAD * sweep->tasks / smk_max(sweep->levels, 1) + SPARE_POLLERS;
     }
     smk_triangle_destroy(&triangle);
     return triangle.rows;
@@ -133,7 +135,10 @@ smk_factor_plan *smk_analyse_factor(smk_context *context, smk_factor_kind kind, 
     if (smk_ok(context) && plan->factors && plan->upper) {
         const int64_t rows = schedule_rows(context, plan);
         tabulate(context, plan, rows);
-        plan->control = smk_new_filled(context, SMK_CONTROL_WORDS + 2 * rows, SMK_NONE, 0);
+        const bool has_long_rows = plan->sweep.variant < SMK_VARIANT_SHORT_ROWS;
+        plan->control = smk_new_filled(context, SMK_CONTROL_WORDS + (has_long_rows ? 2 * rows : 0), SMK_NONE, 0);
+        if (kind == SMK_ILU0 && !plan->starts_in_place)
+            plan->work = smk_new_array(context, a->values->dtype, a->values->length);
     }
     context->algorithm = plan->sweep.tier == SMK_TIER_POLLING ? "polling" : "portable";
     if (smk_ok(context))

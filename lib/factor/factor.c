@@ -17,8 +17,9 @@ static uint64_t bits_in(smk_dtype dtype, double x) {
 }
 
 static void load_values(smk_context *context, const smk_factor_plan *plan) {
-    const smk_dtype dtype = plan->work->dtype;
-    const int64_t nnz = plan->work->length;
+    const smk_dtype dtype = plan->factors->values->dtype;
+    const int64_t nnz = plan->factors->values->length;
+    const uint32_t copying = plan->positions ? SMK_LOAD_GATHERED : SMK_LOAD_DIRECT;
     const int64_t rows = smk_min(plan->a->majors, plan->missing_row);
     smk_params_factor_load params = {.values = smk_at(plan->a->values),
                                      .positions = smk_at(plan->positions),
@@ -30,7 +31,7 @@ static void load_values(smk_context *context, const smk_factor_plan *plan) {
                                      .count = (uint32_t)nnz,
                                      .control_words = (uint32_t)plan->control->length};
     if (nnz > 0)
-        SMK_LAUNCH(context, factor_load, dtype, plan->positions ? SMK_LOAD_GATHERED : SMK_LOAD_DIRECT,
+        SMK_LAUNCH(context, factor_load, dtype, plan->starts_in_place ? SMK_LOAD_NOTHING : copying,
                    smk_groups(smk_max(nnz, plan->control->length), SMK_TILE), &params);
     params.count = (uint32_t)rows;
     if (plan->options.shift != 0)

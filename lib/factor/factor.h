@@ -8,10 +8,11 @@ struct smk_factor_plan {
     smk_factor_kind kind;
     smk_factor_options options;
     smk_matrix *a;
-    smk_matrix *factors; /* L and U, or L */
-    smk_matrix *upper;   /* whose upper triangle holds the source lists: `factors` again, or L transposed */
-    smk_array *work;
-    smk_array *diagonal;              /* of `factors` */
+    smk_matrix *factors;  /* L and U, or L */
+    smk_matrix *upper;    /* whose upper triangle holds the source lists: `factors` again, or L transposed */
+    smk_array *work;      /* NULL for an LU that starts in place */
+    bool starts_in_place; /* rows read A's values themselves: all are short, and there is no shift */
+    smk_array *diagonal;  /* of `factors` */
     smk_array *positions, *to_source; /* Cholesky: each entry of L in A, and in L transposed */
     uint32_t missing_row;             /* the first without a diagonal, where elimination stops, or SMK_NONE */
 

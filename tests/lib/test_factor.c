@@ -113,6 +113,25 @@ static void random_shapes_and_skews(void **state) {
     }
 }
 
+/* Short rows start from A's own values unless there is a shift, and long rows always from a copy. */
+static void a_shift_is_added_to_the_diagonal(void **state) {
+    (void)state;
+    const triplets systems[] = {grid(9, SMK_F64), arrow(70, 69, SMK_F64)};
+    for (size_t i = 0; i < 2 * COUNT(systems); i++) {
+        const smk_factor_kind kind = i % 2 ? SMK_IC0 : SMK_ILU0;
+        const triplets shifted = canonical(systems[i / 2], SMK_F64);
+        for (triplet *e = shifted.at; e < shifted.at + shifted.nnz; e++)
+            e->value += e->row == e->col ? 0.3 : 0;
+        smk_matrix *a = upload(systems[i / 2], SMK_CSR, SMK_F64);
+        smk_matrix *factors;
+        assert_ok(smk_factor(kind, a, &(smk_factor_options){.size = sizeof(smk_factor_options), .shift = 0.3}, &factors,
+                             NULL));
+        assert_matrix(factors, kind == SMK_IC0 ? plain_cholesky(shifted, SMK_F64) : plain_lu(shifted, SMK_F64));
+        smk_matrix_destroy(factors);
+        smk_matrix_destroy(a);
+    }
+}
+
 /* L U x, or L L' x */
 static double *times_factors(smk_factor_kind kind, triplets f, const double *x) {
     double *y = scratch(f.rows, sizeof *y);
@@ -249,6 +268,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(two_by_two_by_hand),
         TEST(random_shapes_and_skews),
+        TEST(a_shift_is_added_to_the_diagonal),
         TEST(applying_random_factors_undoes_their_product),
         TEST(nearly_dense_rows_of_several_stretches),
         TEST(breakdowns_name_their_row),

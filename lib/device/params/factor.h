@@ -18,11 +18,13 @@
 #define SMK_ELIMINATE_ITEMS 4U
 
 struct smk_eliminate_params {
-    SMK_STRUCT(smk_sweep_params) sweep; /* its control words are followed by two for each slot: the step and offset */
+    SMK_STRUCT(smk_sweep_params) sweep; /* with long rows, two more control words for each slot: the step and offset */
     smk_address tasks, slots, col;
     smk_address table, table_ptr;
-    smk_address work; /* A's values to begin with; Cholesky leaves L there */
-    smk_address source_begin, source_end, source_col;
+    smk_address row_ptr; /* A's, which are LU's too */
+    smk_address values;  /* A's, for short rows to start from, or 0 to start from `work` */
+    smk_address work;    /* Cholesky leaves L there */
+    smk_address source_begin, source_col;
     smk_address published; /* the source lists' values: the factors for LU, and L transposed for Cholesky */
     smk_address to_source; /* Cholesky: where each entry of L is in the transpose */
 };
@@ -30,6 +32,7 @@ struct smk_eliminate_params {
 #define SMK_LOAD_DIRECT 0U
 #define SMK_LOAD_GATHERED 1U
 #define SMK_LOAD_SHIFT 2U
+#define SMK_LOAD_NOTHING 3U
 
 struct smk_factor_load_params {
     smk_address values, positions, work, published, control, diagonal;
