@@ -12,7 +12,7 @@ static smk_array *major_indices(smk_context *context, const smk_matrix *a) {
 static smk_matrix *swap_axes(smk_context *context, const smk_matrix *a) {
     const int64_t nnz = a->values->length;
     smk_array *major = smk_array_retain(a->minor);
-    smk_array *positions = smk_new_filled(context, nnz, 0, 1);
+    smk_array *positions = NULL;
     smk_sort(context, smk_bits_below(a->minors), &major, &positions);
 
     smk_array *old_major = major_indices(context, a);

@@ -25,7 +25,8 @@ void smk_selection_destroy(smk_selection *selection);
 /* The bits that it takes to write every number below `limit`; at least 1. */
 int smk_bits_below(int64_t limit);
 
-/* Sorts pairs stably by the low bits of their keys, replacing both arrays with new ones. */
+/* Sorts pairs stably by the low bits of their keys, replacing both arrays with new ones. NULL for the values stands for
+ * the keys' positions. */
 void smk_sort(smk_context *context, int key_bits, smk_array **keys, smk_array **values);
 
 /* indices.c */

@@ -10,14 +10,16 @@ static void sort_natively(smk_context *context, const smk_array *keys, int key_b
                             .key_bits = key_bits,
                             .count = (uint32_t)keys->length,
                             .keys = from.keys,
-                            .values = from.values,
                             .sorted_keys = to.keys,
                             .sorted_values = to.values};
+    smk_array *positions = from.values ? NULL : smk_new_filled(context, keys->length, 0, 1);
+    sort.values = from.values ? from.values : smk_at(positions);
     (void)SMK_DEVICE(context, sort_pairs, context->device, &sort);
     smk_array *scratch = smk_new_array(context, SMK_U64, smk_groups((int64_t)sort.scratch_bytes, 8));
     sort.scratch = smk_at(scratch);
     (void)SMK_DEVICE(context, sort_pairs, context->device, &sort);
     smk_array_destroy(scratch);
+    smk_array_destroy(positions);
 }
 
 static void sort_by_digit(smk_context *context, const smk_array *keys, int shift, int digit_bits, pairs from,

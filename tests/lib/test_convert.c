@@ -52,7 +52,7 @@ static void random_shapes_and_skews(void **state) {
 
 static void sizes_round_every_boundary(void **state) {
     (void)state;
-    const int64_t boundaries[] = {32, SMK_TILE, SMK_SELECT_TILE};
+    const int64_t boundaries[] = {32, SMK_TILE, SMK_SELECT_TILE, SMK_RANK_TILE};
     for (size_t i = 0; i < COUNT(boundaries); i++) {
         for (int64_t n = boundaries[i] - 1; n <= boundaries[i] + 1; n++) {
             triplets reversed = with_room(n, n, n);
@@ -60,6 +60,19 @@ static void sizes_round_every_boundary(void **state) {
                 add_entry(&reversed, n - 1 - k, k, (double)k);
             check_conversions(reversed, SMK_F32);
         }
+    }
+}
+
+/* A tile of rows with that many entries, and a tile of entries with that many rows. */
+static void crowded_tiles_are_counted_or_searched(void **state) {
+    (void)state;
+    for (int64_t n = SMK_RANK_MOST_COUNTED; n <= SMK_RANK_MOST_COUNTED + 1; n++) {
+        triplets full = with_room(SMK_RANK_TILE + 2, n, n + 1);
+        for (int64_t k = 0; k < n; k++)
+            add_entry(&full, k * k % SMK_RANK_TILE, k, (double)k);
+        add_entry(&full, SMK_RANK_TILE + 1, 0, 1);
+        check_conversions(canonical(full, SMK_F32), SMK_F32);
+        check_conversions(TRIPLETS(n + 1, 1, {0, 0, 1}, {n / 2, 0, 2}, {n - 1, 0, 3}), SMK_F32);
     }
 }
 
@@ -169,6 +182,7 @@ int main(void) {
         TEST(empty_matrices),
         TEST(random_shapes_and_skews),
         TEST(sizes_round_every_boundary),
+        TEST(crowded_tiles_are_counted_or_searched),
         TEST(duplicates_add_in_input_order),
         TEST(huge_coo_transposes),
         TEST(a_result_has_values_of_its_own),

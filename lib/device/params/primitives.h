@@ -35,8 +35,12 @@ struct smk_cast_params {
     uint32_t count;
 };
 
-#define SMK_RANK_TILE 2048U
+/* An odd number of items, as in the scan. */
+#define SMK_RANK_TILE 2304U
 #define SMK_RANK_ITEMS (SMK_RANK_TILE / SMK_THREADS)
+/* A tile reads this many of `sorted` at most, and past that searches them. Reading is quicker, but one group does it.
+ */
+#define SMK_RANK_MOST_COUNTED (32U * SMK_RANK_TILE)
 
 /* ranks[q] = how many of sorted[0 ... sorted_count) are below q + bias, for q < count */
 struct smk_rank_params {
@@ -62,8 +66,8 @@ struct smk_scan_params {
 #define SMK_SORT_DIGIT_BITS 8U
 
 struct smk_sort_params {
-    smk_address keys, values, sorted_keys, sorted_values;
-    smk_address counts, offsets; /* digit-major: [digit * tiles + tile] */
+    smk_address keys, values, sorted_keys, sorted_values; /* without values, each key carries its position */
+    smk_address counts, offsets;                          /* digit-major: [digit * tiles + tile] */
     uint32_t count, tiles, shift, digit_bits;
 };
 
