@@ -9,10 +9,13 @@ import pytest
 PROGRAM = Path(os.environ.get("SPARSEMARK_PROGRAM", Path(__file__).parents[2] / "build/sparsemark"))
 SHADERS = sorted(PROGRAM.resolve().parent.glob("lib/spirv/*.inc"))
 
+pytestmark = pytest.mark.skipif(not SHADERS, reason="built without the Vulkan backend")
+
 # From the SPIR-V specification.
 HEADER_WORDS = 5
 OP_TYPE_ARRAY, OP_TYPE_POINTER, OP_CONSTANT, OP_VARIABLE = 28, 32, 43, 59
 PRIVATE, FUNCTION = 6, 7
+OP_EXT_INST, FMA = 12, 50
 
 
 def instructions(path):
@@ -40,6 +43,14 @@ def has_a_threads_array_of_specialised_length(path):
     return False
 
 
-@pytest.mark.skipif(not SHADERS, reason="built without the Vulkan backend")
 def test_glslc_knows_the_length_of_every_array_of_a_thread():
     assert [path.stem for path in SHADERS if has_a_threads_array_of_specialised_length(path)] == []
+
+
+def test_glslc_fuses_nothing_in_a_kernel_whose_bits_are_promised():
+    exact = [path for path in SHADERS if not path.stem.startswith(("trsv_", "spmv_", "krylov_", "gmres_"))]
+    fused = {
+        path.stem for path in exact for op, operands in instructions(path) if op == OP_EXT_INST and operands[3] == FMA
+    }
+    assert exact
+    assert fused == set()
