@@ -45,6 +45,7 @@ typedef enum {
     KEY_MAX_WORK,
     KEY_RESUME,
     KEY_BUDGET,
+    KEY_WAKE,
     KEY_SAMPLES,
     KEY_PROCESSES,
     KEY_GUARD_MEMORY,
@@ -88,6 +89,7 @@ static const flag flags[] = {
     {"max-work", "N", KEY_MAX_WORK, SWEEPS, .help = "multiply-adds in one LU or Cholesky (4e9; less on lavapipe)"},
     {"resume", NULL, KEY_RESUME, SWEEPS, .help = "keep the cases that DIR/results.json has"},
     {"budget", "SECONDS", KEY_BUDGET, BENCH, .help = "to spend on one case's 5 to 30 samples (0.02)"},
+    {"wake", "SECONDS", KEY_WAKE, BENCH, .help = "of load to raise an idle GPU's clocks before timing (0.5)"},
     {"samples", "N", KEY_SAMPLES, BENCH, .help = "take exactly this many samples"},
     {"processes", "N", KEY_PROCESSES, BENCH, .help = "time each case in this many processes, in turn (1)"},
     {"jobs", "N", KEY_JOBS, VERIFY, .help = "matrices to verify at once (1)"},
@@ -286,6 +288,9 @@ static void apply_flag(options *self, const flag *given, char *text) {
     case KEY_BUDGET:
         self->timing.budget_s = parse_number(given, text, true);
         break;
+    case KEY_WAKE:
+        self->timing.wake_s = parse_number(given, text, true);
+        break;
     case KEY_SAMPLES:
         self->timing.samples = (int)parse_integer(given, text, 1, MAX_COUNT);
         break;
@@ -333,6 +338,7 @@ static const flag *flag_for(int code, command chosen) {
 void options_parse(options *self, command chosen, int argc, char **argv) {
     *self = (options){.command = chosen, .argc = argc, .argv = argv, .seed = 1, .timeout_s = 600};
     self->timing.budget_s = 0.02;
+    self->timing.wake_s = 0.5;
     self->processes = self->jobs = 1;
     self->words = allocate((size_t)argc, sizeof *self->words);
     struct option known[COUNT_OF(flags) + 1] = {{0}};

@@ -50,8 +50,8 @@ static void open_impl(const options *given, int index, bool probe, impl *opened)
     send_impl_event("opened", index, "device", environment_device(&opened->device));
     if (probe) {
         send_impl_event("probing", index, "", NULL);
-        double bandwidth = measure_bandwidth(opened);
-        double handover = measure_handover(opened);
+        double bandwidth = measure_bandwidth(opened, given->timing);
+        double handover = measure_handover(opened, given->timing);
         send_impl_event("probed", index, "figures",
                         json_pack("{so* so*}", "bandwidth_bytes_per_s", bandwidth > 0 ? json_real(bandwidth) : NULL,
                                   "handover_s", handover > 0 ? json_real(handover) : NULL));

@@ -14,6 +14,9 @@ enum { PROBE_ROUNDS = 3, PROBE_SAMPLES = 5, PROBE_HANDOVERS = 10000 };
 /* Each of a copy's two buffers is many times the largest cache. A software device is too slow for caches to matter. */
 static const double GPU_COPY_BYTES = 0x1p30, CPU_COPY_BYTES = 0x1p28, SOFTWARE_COPY_BYTES = 0x1p25;
 
+/* How long a GPU is trusted to keep its clocks after it was woken. An H100 lowers them after about twice that. */
+static const double AWAKE_SECONDS = 1;
+
 typedef struct {
     job *job;
     smk_peer_phase phase;
@@ -34,6 +37,22 @@ static bool take_sample(void *context, double *seconds) {
     self->runs++;
     *seconds = self->job->seconds;
     return sound;
+}
+
+/* A GPU lowers its clocks while the host checks an answer, and a few runs are too little work to raise them. The case
+ * itself is the load, so that any peer can be woken. Implementations that name the same device share its clocks. */
+static void wake(job *timed, smk_peer_phase phase, timing_policy policy) {
+    static json_t *awake_until; /* by the device's name */
+    const smk_peer_device *device = &timed->impl->device;
+    double start = clock_seconds();
+    if (device->cpu || device->software || policy.wake_s == 0 ||
+        start < json_number_value(json_object_get(awake_until, device->name))) {
+        return;
+    }
+    while (job_run(timed, phase, false) && clock_seconds() < start + policy.wake_s) {
+    }
+    awake_until = awake_until ? awake_until : allocated(json_object());
+    json_object_set_new_nocheck(awake_until, device->name, json_real(clock_seconds() + AWAKE_SECONDS));
 }
 
 /* Returns how many samples to take. */
@@ -59,6 +78,7 @@ bool measure_phase(job *timed, problem *posed, smk_peer_phase phase, timing_poli
         self.values[0] = problem_with_other_values(posed);
         self.values[1] = &posed->peer;
     }
+    wake(timed, phase, policy);
     int count = warm_up(&self, policy);
     double *samples = allocate(2 * (size_t)count, sizeof *samples);
     self.walls = samples + count;
@@ -91,11 +111,15 @@ static double best_median(benchmark_sampler sampler, void *context) {
     return best;
 }
 
-static double probe(impl *probed, const char *name, smk_peer_option option) {
+static double probe(impl *probed, const char *name, smk_peer_option option, timing_policy policy) {
     smk_peer_problem posed = {.size = sizeof posed, .op = name, .option_count = 1, .options = &option};
     job running;
     sampling self = {.job = &running, .phase = SMK_PEER_TOTAL};
-    double seconds = job_prepare(&running, probed, &posed) ? best_median(take_sample, &self) : 0;
+    double seconds = 0;
+    if (job_prepare(&running, probed, &posed)) {
+        wake(&running, SMK_PEER_TOTAL, policy);
+        seconds = best_median(take_sample, &self);
+    }
     job_release(&running);
     return seconds;
 }
@@ -121,7 +145,7 @@ static double host_bandwidth(void) {
     return bandwidth;
 }
 
-double measure_bandwidth(impl *probed) {
+double measure_bandwidth(impl *probed, timing_policy policy) {
     const smk_peer_device *device = &probed->device;
     if (device->cpu) {
         return host_bandwidth();
@@ -130,17 +154,17 @@ double measure_bandwidth(impl *probed) {
     while (device->memory_bytes > 0 && 8 * bytes > (double)device->memory_bytes) {
         bytes /= 2;
     }
-    double seconds = probe(probed, "copy", (smk_peer_option){"bytes", bytes});
+    double seconds = probe(probed, "copy", (smk_peer_option){"bytes", bytes}, policy);
     if (seconds == 0) { /* the device may be nearly full, or limit a buffer's size */
         bytes /= 8;
-        seconds = probe(probed, "copy", (smk_peer_option){"bytes", bytes});
+        seconds = probe(probed, "copy", (smk_peer_option){"bytes", bytes}, policy);
     }
     return seconds > 0 ? 2 * bytes / seconds : 0;
 }
 
-double measure_handover(impl *probed) {
+double measure_handover(impl *probed, timing_policy policy) {
     if (probed->device.cpu) {
         return 0;
     }
-    return probe(probed, "handover", (smk_peer_option){"count", PROBE_HANDOVERS}) / PROBE_HANDOVERS;
+    return probe(probed, "handover", (smk_peer_option){"count", PROBE_HANDOVERS}, policy) / PROBE_HANDOVERS;
 }

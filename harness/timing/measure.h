@@ -8,15 +8,16 @@
 typedef struct {
     double budget_s; /* about how long one case's samples take */
     int samples;     /* if not 0, their number, whatever the budget */
+    double wake_s;   /* how long a case runs to raise the clocks of a GPU that may have been idle */
 } timing_policy;
 
 /* Warms up and times one phase, and adds `samples_s` and `wall_s` to `record`. False if the job failed. */
 bool measure_phase(job *timed, problem *posed, smk_peer_phase phase, timing_policy policy, json_t *record);
 
 /* Bytes read and written in a second by a large copy; 0 where the implementation cannot say. */
-double measure_bandwidth(impl *probed);
+double measure_bandwidth(impl *probed, timing_policy policy);
 
 /* Seconds for one workgroup to hand a value to the next; 0 where the implementation cannot say. */
-double measure_handover(impl *probed);
+double measure_handover(impl *probed, timing_policy policy);
 
 #endif

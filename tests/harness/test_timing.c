@@ -2,9 +2,12 @@
 #include "harness/timing/measure.h"
 #include "workloads.h"
 
+#include <time.h>
+
 typedef struct {
     int runs, changes, poisoned_runs, failing_run;
     const smk_peer_problem *values;
+    smk_peer_device device;
 } counter;
 
 static smk_peer_status prepare(void *state, const smk_peer_problem *posed, void **handle, char *message) {
@@ -43,7 +46,9 @@ static int measure(counter *counts, timing_policy policy, bool changes_values) {
     method how = *posed.op->method;
     how.changes_values = changes_values;
     posed.op = &(operation){.method = &how};
-    impl counting = {.peer = {.prepare = prepare, .update = update, .reset = reset, .run = run}, .state = counts};
+    impl counting = {.peer = {.prepare = prepare, .update = update, .reset = reset, .run = run},
+                     .device = counts->device,
+                     .state = counts};
     job timed;
     assert_true(job_prepare(&timed, &counting, &posed.peer));
     json_t *record = json_object();
@@ -84,11 +89,30 @@ static void values_can_change_between_repeats(void **state) {
     assert_true(counts.changes >= 9);
 }
 
+/* Whether timing a case on this device starts with a hundredth of a second of runs. */
+static bool is_woken(smk_peer_device device) {
+    counter counts = {.device = device};
+    measure(&counts, (timing_policy){.samples = 1, .wake_s = 0.01}, false);
+    return counts.runs > 2;
+}
+
+static void a_gpu_is_woken_once_in_a_while(void **state) {
+    (void)state;
+    assert_false(is_woken((smk_peer_device){.name = "host", .cpu = true}));
+    assert_false(is_woken((smk_peer_device){.name = "lavapipe", .software = true}));
+    assert_true(is_woken((smk_peer_device){.name = "one"}));
+    assert_true(is_woken((smk_peer_device){.name = "another"}));
+    assert_false(is_woken((smk_peer_device){.name = "one"}));
+    nanosleep(&(struct timespec){.tv_sec = 1}, NULL);
+    assert_true(is_woken((smk_peer_device){.name = "one"}));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(samples_are_the_peers_times_after_a_warm_up),
         cmocka_unit_test(a_failed_repeat_leaves_no_times),
         cmocka_unit_test(values_can_change_between_repeats),
+        cmocka_unit_test(a_gpu_is_woken_once_in_a_while),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

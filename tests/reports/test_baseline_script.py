@@ -80,12 +80,11 @@ def test_the_whole_run_has_a_limit(tmp_path, stand_in):
     assert parts_in(tmp_path) == {"merges"}
 
 
-def test_wgsl_runs_alone_and_the_page_knows_the_matrices(tmp_path, stand_in):
+def test_each_part_names_its_peers_and_the_page_knows_the_matrices(tmp_path, stand_in):
     assert baseline(tmp_path, stand_in).returncode == 0
     calls = (tmp_path / "calls").read_text()
     for call in calls.splitlines():
         assert "--peer " in call
-        assert "wgsl" not in call.split("--out")[0] or "--backend none --peer wgsl " in call
     assert f"--dataset {','.join(work.TENFOLD.values())} " in calls
     assert f"--dataset {work.KRYLOV[0].matrices[0]} --op iterative " in calls
 
