@@ -44,8 +44,13 @@ function(smk_cuda_kernels result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Sets `result` to a generated C file that holds all the SPIR-V, and the files that it includes.
+# Sets `result` to a generated C file that holds all the SPIR-V, and the files that it includes. The environment's
+# SMK_BUILT_SHADERS may name that file in another build of the same sources.
 function(smk_vulkan_kernels result)
+  if(DEFINED ENV{SMK_BUILT_SHADERS})
+    set(${result} "$ENV{SMK_BUILT_SHADERS}" PARENT_SCOPE)
+    return()
+  endif()
   set(out ${CMAKE_CURRENT_BINARY_DIR}/spirv)
   foreach(line IN LISTS SMK_KERNELS)
     smk_parse_kernel("${line}")

@@ -30,7 +30,7 @@ if(SPARSEMARK_HAS_CUDA)
   smk_cuda_kernels(kernels)
   target_sources(smk_objects PRIVATE ${backends}/cuda/device.c ${backends}/cuda/sort.cu ${kernels})
   target_compile_definitions(smk_objects PRIVATE SMK_WITH_CUDA)
-  # A kernel fuses a multiply and an add only where it says so.
+  # A fused multiply and add would change the bits that merges and factors promise.
   target_compile_options(smk_objects PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--diag-suppress=177>")
   # CUB's profiler annotations would put NVTX's C symbols in the static library.
   set_source_files_properties(${backends}/cuda/sort.cu PROPERTIES COMPILE_DEFINITIONS NVTX_DISABLE)

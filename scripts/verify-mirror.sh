@@ -9,7 +9,7 @@ program=$1 out=$2
 shift 2
 options=("$@")
 scheduled=schedule,triangular,incomplete,precondition,direct,iterative
-solves=levels,trsv,trsv_dominant,incomplete
+solves=levels,trsv,trsv_dominant
 
 if [[ ! -d ${SPARSEMARK_MIRROR:-} ]]; then
     echo "skipped: verifying the collection, because SPARSEMARK_MIRROR does not name a folder"
@@ -37,8 +37,9 @@ if [[ ${EXHAUSTIVE:-0} != 1 ]] && grep -qs '"software": true' "$out/merges/resul
     verify sorted --op sub,mul,div_drop,convert_to_csr --format coo --coo sorted --phase total --dtype i32
     verify shuffled --op add --format coo --coo shuffled --phase total --dtype u32
     verify duplicates --op transpose --format coo --coo duplicates --dtype f64
-    verify portable --op "$solves" --tier portable --phase total --dtype f32
-    verify polling --op "$solves,direct" --tier polling --phase total --dtype f64
+    verify portable --op "$solves,ilu0,ic0" --tier portable --phase total --dtype f32
+    verify polling --op "$solves,ilu0_dominant,ic0_dominant,lu_solve,cholesky_solve" --tier polling --phase total \
+        --dtype f64
 else
     verify general --skip "$scheduled"
     verify portable --op "$scheduled" --tier portable

@@ -27,6 +27,8 @@ def environment(folder, **extra):
 def sparsemark(folder, *arguments, code=0, **extra):
     if arguments and arguments[0] in ("run", "verify", "bench") and "--backend" not in arguments:
         arguments = (arguments[0], *backend_options, *arguments[1:])
+    if arguments and arguments[0] == "bench":
+        arguments = ("bench", "--wake", "0", *arguments[1:])
     done = subprocess.run(
         [PROGRAM, *arguments],
         cwd=folder,

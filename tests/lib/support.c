@@ -47,7 +47,8 @@ static int run_pass(bool with_guards, const struct CMUnitTest *tests, size_t cou
     return _cmocka_run_group_tests(backend, tests, count, NULL, NULL);
 }
 
-int run_on_backends(const struct CMUnitTest *tests, size_t count) {
+int run_on_backends(const struct CMUnitTest *tests, size_t count, bool may_be_quick) {
+    const bool quick = may_be_quick && getenv("SPARSEMARK_TEST_QUICK");
     int failures = 0;
     int runs = 0;
     for (smk_backend backend = SMK_BACKEND_VULKAN; backend <= SMK_BACKEND_CUDA; backend++) {
@@ -66,7 +67,7 @@ int run_on_backends(const struct CMUnitTest *tests, size_t count) {
         }
         failures += run_pass(true, tests, count);
         /* A second context would compile every kernel again, which takes most of a test's time on lavapipe. */
-        if (failures == 0) {
+        if (failures == 0 && !quick) {
             context->pool.guards = false;
             failures += run_pass(false, tests, count);
         }
@@ -83,9 +84,8 @@ bool is_guarded(void) {
     return guarded;
 }
 
-void skip_unless_thorough(void) {
-    if (guarded || getenv("SPARSEMARK_TEST_QUICK"))
-        skip();
+bool is_software(void) {
+    return context->device->info.software;
 }
 
 /* SplitMix64 */

@@ -29,8 +29,10 @@ int check_memory(void **state);
 
 /* Runs the tests with guarded and then with pooled memory, on each backend or the one that SPARSEMARK_TEST_BACKEND
  * names. Returns the program's exit code. */
-#define RUN_ON_BACKENDS(tests) run_on_backends(tests, COUNT(tests))
-int run_on_backends(const struct CMUnitTest *tests, size_t count);
+#define RUN_ON_BACKENDS(tests) run_on_backends(tests, COUNT(tests), false)
+/* The same for long tests of kernels, of which SPARSEMARK_TEST_QUICK leaves out the run with pooled memory. */
+#define RUN_KERNEL_TESTS(tests) run_on_backends(tests, COUNT(tests), true)
+int run_on_backends(const struct CMUnitTest *tests, size_t count, bool may_be_quick);
 
 /* Whether SPARSEMARK_TEST_BACKEND is unset or names this one. */
 bool is_chosen(smk_backend backend);
@@ -38,8 +40,8 @@ bool is_chosen(smk_backend backend);
 /* Whether this is the run with guarded memory. */
 bool is_guarded(void);
 
-/* Skips a test that takes a CPU device most of a minute, with guarded memory or if SPARSEMARK_TEST_QUICK is set. */
-void skip_unless_thorough(void);
+/* Whether the device is a CPU. */
+bool is_software(void);
 
 /* A sequence that starts afresh in each test. */
 uint64_t random_bits(void);

@@ -66,7 +66,7 @@ static void sizes_round_every_boundary(void **state) {
 /* A tile of rows with that many entries, and a tile of entries with that many rows. */
 static void crowded_tiles_are_counted_or_searched(void **state) {
     (void)state;
-    for (int64_t n = SMK_RANK_MOST_COUNTED; n <= SMK_RANK_MOST_COUNTED + 1; n++) {
+    for (int64_t n = (int64_t)SMK_RANK_MOST_COUNTED; n <= SMK_RANK_MOST_COUNTED + 1; n++) {
         triplets full = with_room(SMK_RANK_TILE + 2, n, n + 1);
         for (int64_t k = 0; k < n; k++)
             add_entry(&full, k * k % SMK_RANK_TILE, k, (double)k);
@@ -191,5 +191,5 @@ int main(void) {
         TEST(dropping_from_random_shapes_and_skews),
         TEST(bad_options_are_refused),
     };
-    return RUN_ON_BACKENDS(tests);
+    return RUN_KERNEL_TESTS(tests);
 }

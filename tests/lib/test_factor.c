@@ -179,10 +179,11 @@ static void nearly_dense_rows_of_several_stretches(void **state) {
         check_factors(random_system(290, 150000, 0, SMK_F64), SMK_F64, COUNT(all_routes));
 }
 
+/* A CPU gets a tenth, which is still past the steps that lavapipe allows one launch. */
 static void a_chain_of_a_million_rows(void **state) {
     (void)state;
-    skip_unless_thorough();
-    check_factors(tridiagonal(1000000, SMK_F64), SMK_F64, TIER_ROUTES);
+    if (!is_guarded())
+        check_factors(tridiagonal(is_software() ? 100000 : 1000000, SMK_F64), SMK_F64, TIER_ROUTES);
 }
 
 static void arrows_with_a_row_of_200000(void **state) {
@@ -276,5 +277,5 @@ int main(void) {
         TEST(arrows_with_a_row_of_200000),
         TEST(a_chain_of_a_million_rows),
     };
-    return RUN_ON_BACKENDS(tests);
+    return RUN_KERNEL_TESTS(tests);
 }

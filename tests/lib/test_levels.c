@@ -79,8 +79,8 @@ static void random_shapes_and_skews(void **state) {
 
 static void a_chain_of_a_million_rows(void **state) {
     (void)state;
-    skip_unless_thorough();
-    check_levels(tridiagonal(1000000, SMK_F32), TIER_ROUTES);
+    if (!is_guarded())
+        check_levels(tridiagonal(1000000, SMK_F32), TIER_ROUTES);
 }
 
 static void a_row_too_long_for_one_launch_on_lavapipe(void **state) {
@@ -118,5 +118,5 @@ int main(void) {
         TEST(only_square_csr_has_levels),
         TEST(a_hand_over_takes_time),
     };
-    return RUN_ON_BACKENDS(tests);
+    return RUN_KERNEL_TESTS(tests);
 }

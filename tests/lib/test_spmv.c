@@ -171,5 +171,5 @@ int main(void) {
         TEST(a_plan_repeats_its_bits_and_sees_new_values),
         TEST(bad_operands_are_refused),
     };
-    return RUN_ON_BACKENDS(tests);
+    return RUN_KERNEL_TESTS(tests);
 }

@@ -97,8 +97,8 @@ static void random_shapes_and_skews(void **state) {
 
 static void a_chain_of_a_million_rows(void **state) {
     (void)state;
-    skip_unless_thorough();
-    check_solves(tridiagonal(1000000, SMK_F64), SMK_F64, (smk_trsv_options){0}, 1, TIER_ROUTES);
+    if (!is_guarded())
+        check_solves(tridiagonal(1000000, SMK_F64), SMK_F64, (smk_trsv_options){0}, 1, TIER_ROUTES);
 }
 
 static void an_arrow_with_a_row_of_200000(void **state) {
@@ -204,5 +204,5 @@ int main(void) {
         TEST(breakdowns_name_their_row),
         TEST(mismatched_vectors_are_refused),
     };
-    return RUN_ON_BACKENDS(tests);
+    return RUN_KERNEL_TESTS(tests);
 }
