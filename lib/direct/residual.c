@@ -35,10 +35,7 @@ void smk_residual_close(smk_residual *self) {
 }
 
 static void multiply_each(const smk_residual *self, const smk_spmv_plan *by, smk_product product) {
-    const uint64_t bytes = (uint64_t)smk_direct_length(self->plan) * smk_dtype_size(self->b->dtype);
-    for (int64_t v = 0; v < self->vectors / self->plan->systems;
-         v++, product.x += bytes, product.z += bytes, product.y += bytes)
-        smk_multiply(by, product);
+    smk_multiply_several(by, product, self->vectors / self->plan->systems);
 }
 
 static void clear_keys(const smk_residual *self) {

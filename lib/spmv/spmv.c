@@ -57,9 +57,7 @@ smk_spmv_plan *smk_new_spmv_plan(smk_context *context, const smk_matrix *a) {
     return new_plan(context, a, false, true, smk_min(smk_max(longest, SMK_SPMV_SLACK), SMK_SPMV_MOST_SLACK));
 }
 
-void smk_multiply(const smk_spmv_plan *plan, smk_product product) {
-    if (!plan)
-        return;
+static void multiply(const smk_spmv_plan *plan, smk_product product, int64_t vectors, const smk_array *carries) {
     const smk_matrix *a = plan->rows.csr;
     smk_context *context = a->context;
     const smk_dtype dtype = a->values->dtype;
@@ -68,7 +66,7 @@ void smk_multiply(const smk_spmv_plan *plan, smk_product product) {
                                           .columns = smk_at(product.runs ? product.runs : a->minor),
                                           .values = smk_at(values),
                                           .boundaries = smk_at(plan->boundaries),
-                                          .carries = smk_at(plan->carries),
+                                          .carries = smk_at(carries),
                                           .x = product.x,
                                           .z = product.beta == 0 ? 0 : product.z,
                                           .y = product.y,
@@ -78,11 +76,27 @@ void smk_multiply(const smk_spmv_plan *plan, smk_product product) {
                                           .beta = smk_bits_of(dtype, product.beta),
                                           .rows = (uint32_t)a->majors,
                                           .tiles = (uint32_t)plan->tiles,
-                                          .run = product.runs ? (uint32_t)(values->length / product.runs->length) : 1};
-    const uint32_t mode = product.runs ? SMK_SPMV_RUNS : values->dtype == dtype ? SMK_SPMV_PLAIN : SMK_SPMV_NARROW;
-    SMK_LAUNCH(context, spmv_tiles, dtype, mode, plan->tiles, &params);
+                                          .run = product.runs ? (uint32_t)(values->length / product.runs->length) : 1,
+                                          .vectors = (uint32_t)vectors};
+    const uint32_t plain = vectors > 1 ? SMK_SPMV_SEVERAL : SMK_SPMV_PLAIN;
+    const uint32_t mode = product.runs ? SMK_SPMV_RUNS : values->dtype == dtype ? plain : SMK_SPMV_NARROW;
+    SMK_LAUNCH(context, spmv_tiles, dtype, mode, plan->tiles * vectors, &params);
     if (plan->may_be_cut)
-        SMK_LAUNCH(context, spmv_carries, dtype, 0, smk_groups(plan->tiles, SMK_SPMV_THREADS), &params);
+        SMK_LAUNCH(context, spmv_carries, dtype, 0, smk_groups(plan->tiles, SMK_SPMV_THREADS) * vectors, &params);
+}
+
+void smk_multiply(const smk_spmv_plan *plan, smk_product product) {
+    if (plan)
+        multiply(plan, product, 1, plan->carries);
+}
+
+void smk_multiply_several(const smk_spmv_plan *plan, smk_product product, int64_t vectors) {
+    if (!plan)
+        return;
+    const smk_matrix *a = plan->rows.csr;
+    smk_array *carries = smk_new_array(a->context, a->values->dtype, plan->may_be_cut ? plan->tiles * vectors : 0);
+    multiply(plan, product, vectors, carries);
+    smk_array_destroy(carries);
 }
 
 static void apply(void *plan, smk_address x, smk_address y, smk_address skip) {

@@ -40,6 +40,9 @@ bool smk_check_dense_operands(const smk_spmv_plan *plan, const smk_array *x, con
  * nothing with a NULL plan. */
 void smk_multiply(const smk_spmv_plan *plan, smk_product product);
 
+/* The same, to the bit, for a square matrix with its own values, where x, z and y hold vectors one after another. */
+void smk_multiply_several(const smk_spmv_plan *plan, smk_product product, int64_t vectors);
+
 /* The matrix as an operator, for as long as the plan lives. */
 smk_operator smk_spmv_operator(smk_spmv_plan *plan);
 

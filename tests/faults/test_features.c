@@ -55,8 +55,8 @@ static void a_launch_needs_a_type_and_mode_that_were_built(void **state) {
     const smk_params_spmv_tiles params = {0};
     SMK_LAUNCH(context, spmv_tiles, SMK_I32, 0, 1, &params);
     assert_status(smk_end(context), SMK_ERROR_ARGUMENT, "spmv_tiles is not built for i32 in mode 0");
-    SMK_LAUNCH(context, spmv_tiles, SMK_F32, 3, 1, &params);
-    assert_status(smk_end(context), SMK_ERROR_ARGUMENT, "spmv_tiles is not built for f32 in mode 3");
+    SMK_LAUNCH(context, spmv_tiles, SMK_F32, 4, 1, &params);
+    assert_status(smk_end(context), SMK_ERROR_ARGUMENT, "spmv_tiles is not built for f32 in mode 4");
     SMK_LAUNCH(context, spmv_tiles, smk_type_of(99)->word, 0, 1, &params);
     assert_status(smk_end(context), SMK_ERROR_ARGUMENT, "spmv_tiles is not built for unknown");
 }

@@ -75,6 +75,26 @@ static void a_band_gets_a_shallow_tree(void **state) {
 }
 
 /* The updates of the teeth wait long for the comb's spine. */
+/* The hub's row is cut into several of SpMV's tiles. The vectors differ in size, so no residual suits another. */
+static void several_vectors_are_judged_as_each_is_alone(void **state) {
+    (void)state;
+    enum { VECTORS = 3, ROWS = 2500 };
+    linear_system s =
+        analysed(arrow(ROWS, 77, REAL), REAL, (smk_analysis_options){.kind = SMK_CHOLESKY, .direct = &UNREFINED});
+    double *b = random_right_sides((int64_t)VECTORS * ROWS);
+    for (int i = 0; i < VECTORS * ROWS; i++)
+        b[i] *= 1 << 8 * (i / ROWS);
+    double worst = 0;
+    for (int64_t v = 0; v <= VECTORS; v++) {
+        smk_array *x = v < VECTORS ? make_vector(REAL, ROWS, b + v * ROWS) : make_vector(REAL, v * ROWS, b);
+        assert_ok(smk_direct_plan_solve(s.plan, x, x, &s.report));
+        smk_array_destroy(x);
+        worst = v < VECTORS ? fmax(worst, s.report.row_error) : worst;
+    }
+    assert_true(worst > 0 && s.report.row_error == worst);
+    system_destroy(&s);
+}
+
 static void a_given_order_may_be_deep(void **state) {
     (void)state;
     enum { TEETH = 100, TOOTH = 9, SPINE = 9, N = TEETH * (TOOTH + SPINE) };
@@ -173,6 +193,7 @@ int main(void) {
         GUARDED_TEST(fronts_of_several_strips_and_spans),
         GUARDED_TEST(trees_of_every_shape),
         POOLED_TEST(a_band_gets_a_shallow_tree),
+        GUARDED_TEST(several_vectors_are_judged_as_each_is_alone),
         GUARDED_TEST(a_given_order_may_be_deep),
         GUARDED_TEST(zeros_on_the_diagonal_take_pivots_of_two),
         POOLED_TEST(dense_blocks_pivot_and_give_their_determinant),

@@ -30,10 +30,12 @@ struct smk_spmv_partition_params {
 };
 
 /* The values are of the kernel's type; or they are f32; or they are f32, and rows are made of runs of `run` adjacent
- * columns, of which `columns` has only the first. */
+ * columns, of which `columns` has only the first. Or they are plain, A is square, and x, z, y and the carries hold
+ * `vectors` vectors each, one after another. */
 #define SMK_SPMV_PLAIN 0U
 #define SMK_SPMV_NARROW 1U
 #define SMK_SPMV_RUNS 2U
+#define SMK_SPMV_SEVERAL 3U
 #define SMK_SPMV_LONGEST_RUN 16U
 
 struct smk_spmv_params {
@@ -43,7 +45,7 @@ struct smk_spmv_params {
     smk_address scales;   /* 0, or a vector by which that y is multiplied */
     smk_address skip;     /* a word that cancels the product unless it is zero, or 0 */
     uint64_t alpha, beta; /* as the bits of values */
-    uint32_t rows, tiles, run;
+    uint32_t rows, tiles, run, vectors;
 };
 
 #endif
