@@ -19,6 +19,7 @@ enum {
     DEVICES = BIT(COMMAND_DEVICES),
     MAX_COUNT = 1000000, /* of shards, samples, processes or iterations */
     MAX_JOBS = 256,
+    MOST_TEST_JOBS = 4, /* by default: more processes wait longer for their turns at the device than they spare */
 };
 
 /* A flag with a short form has that letter as its key. */
@@ -81,6 +82,7 @@ static const flag flags[] = {
     {"device", "N", KEY_DEVICE, DEVICES, .help = "the one device for --test to try (each usable one)"},
     {"op", "LIST", KEY_OP, DEVICES, .help = "operations or families for --test to try (all)"},
     {"timeout", "SECONDS", KEY_TIMEOUT, DEVICES, .help = "for one step or case of --test (30)"},
+    {"jobs", "N", KEY_JOBS, DEVICES, .help = "processes for each batch of --test (half the cores, at most 4)"},
     {"dataset", "D", KEY_DATASET, DATASETS, .help = "sets, collection names, files, folders, generators (quick)"},
     {"shard", "I/N", KEY_SHARD, DATASETS, .help = "part I of N, from 1, balanced by entries"},
     {"out", "DIR", KEY_OUT, SWEEPS, .help = "where results.json and junit.xml go (results)"},
@@ -405,12 +407,19 @@ static const flag *flag_for(int code, command chosen) {
     return NULL;
 }
 
+/* Two batches run at once. */
+static int default_test_jobs(void) {
+    int half = (core_count() + 1) / 2;
+    return half < MOST_TEST_JOBS ? half : MOST_TEST_JOBS;
+}
+
 void options_parse(options *self, command chosen, int argc, char **argv) {
     *self = (options){.command = chosen, .argc = argc, .argv = argv, .seed = 1};
     self->timeout_s = chosen == COMMAND_DEVICES ? 30 : 600;
     self->timing.budget_s = 0.02;
     self->timing.wake_s = 0.5;
-    self->processes = self->jobs = 1;
+    self->processes = 1;
+    self->jobs = chosen == COMMAND_DEVICES ? default_test_jobs() : 1;
     self->words = allocate((size_t)argc, sizeof *self->words);
     struct option known[COUNT_OF(flags) + 1] = {{0}};
     for (int i = 0, count = 0; i < COUNT_OF(flags); i++) {

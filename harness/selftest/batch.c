@@ -22,12 +22,20 @@ static const char *dataset_of(smk_tier tier) {
 
 static const double READING_INTERVAL_S = 0.5;
 
-/* For --op, in a new string; NULL if there is none. */
-static char *operations_of(const options *given, smk_tier tier) {
+/* For --op, in a new string; NULL if there is none. Families are dealt out in turn, since their members share kernels.
+ */
+static char *operations_of(const options *given, batch_share share) {
     char *list = NULL;
+    const char *family = "";
+    int families = 0;
     for (int i = 0; operation_at(i); i++) {
         const operation *op = operation_at(i);
-        if ((!given->ops_given || given->named_ops[i]) && op->method->square == (tier != SMK_TIER_DEFAULT)) {
+        if ((given->ops_given && !given->named_ops[i]) || op->method->square == (share.tier == SMK_TIER_DEFAULT)) {
+            continue;
+        }
+        families += strcmp(op->family, family) != 0;
+        family = op->family;
+        if ((families - 1) % share.count == share.number) {
             char *longer = list ? format_text("%s,%s", list, op->name) : format_text("%s", op->name);
             free(list);
             list = longer;
@@ -36,8 +44,8 @@ static char *operations_of(const options *given, smk_tier tier) {
     return list;
 }
 
-long batch_size(const options *given, smk_tier tier) {
-    char *list = operations_of(given, tier);
+long batch_size(const options *given, batch_share share) {
+    char *list = operations_of(given, share);
     if (!list) {
         return 0;
     }
@@ -55,18 +63,18 @@ long batch_size(const options *given, smk_tier tier) {
     return count;
 }
 
-void batch_start(batch *self, const options *given, smk_tier tier, const json_t *device) {
+void batch_start(batch *self, const options *given, batch_share share, const json_t *device) {
     *self = (batch){.options = given, .folder = subrun_make_folder(), .deadline = INFINITY};
-    char *list = operations_of(given, tier);
+    char *list = operations_of(given, share);
     char *index = format_text("%.0f", json_number_at(device, "index"));
     char *timeout = format_text("%g", given->timeout_s);
     const char *words[] = {"sparsemark", "verify",
-                           "--dataset",  dataset_of(tier),
+                           "--dataset",  dataset_of(share.tier),
                            "--op",       list,
                            "--backend",  json_string_at(device, "backend"),
                            "--device",   index,
                            "--peer",     "none",
-                           "--tier",     tier_names[tier],
+                           "--tier",     tier_names[share.tier],
                            "--timeout",  timeout,
                            "--out",      self->folder,
                            NULL};

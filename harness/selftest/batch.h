@@ -10,6 +10,12 @@
  * tier, and all others in the batch of SMK_TIER_DEFAULT. */
 extern const char *const batch_names[TIER_COUNT];
 
+/* One of `count` shares of a tier's operations, counting from 0. */
+typedef struct {
+    smk_tier tier;
+    int number, count;
+} batch_share;
+
 typedef struct {
     const options *options;
     pid_t pid; /* 0 while there is no process */
@@ -21,9 +27,9 @@ typedef struct {
 } batch;
 
 /* The number of cases, which is 0 where --op leaves none. */
-long batch_size(const options *given, smk_tier tier);
+long batch_size(const options *given, batch_share share);
 
-void batch_start(batch *self, const options *given, smk_tier tier, const json_t *device);
+void batch_start(batch *self, const options *given, batch_share share, const json_t *device);
 
 /* Reads what it has found so far, and says whether it still runs. It is stopped on a signal, and --timeout after its
  * first failure, since a device that hangs or crashes in every case would take hours. */

@@ -10,16 +10,23 @@
 
 #include <inttypes.h>
 #include <poll.h>
+#include <stdlib.h>
 
 enum { TICK_MS = 50 };
+
+/* The batches of one tier, which run side by side. */
+typedef struct {
+    batch *batches;
+    int count;
+    long size, reached, failures;
+} tier_test;
 
 /* The test of one device. */
 typedef struct {
     const options *options;
     json_t *findings, *device;
     progress progress;
-    batch batches[TIER_COUNT];
-    long sizes[TIER_COUNT], reached[TIER_COUNT], failures[TIER_COUNT];
+    tier_test tiers[TIER_COUNT];
 } device_test;
 
 static void note_interruption(int number) {
@@ -45,63 +52,86 @@ static json_t *ask(device_test *self, probe_topic topic, smk_dtype dtype) {
                                                      (int64_t)json_number_at(self->device, "index"), dtype});
 }
 
-static void start_batch(device_test *self, smk_tier tier) {
-    if (self->sizes[tier] > 0 && !sweep_interruption) {
-        batch_start(&self->batches[tier], self->options, tier, self->device);
-    }
-}
-
-static void attend_batches(device_test *self, smk_tier awaited) {
-    progress *bar = &self->progress;
-    bar->cases_done = bar->failures = 0;
-    for (int tier = 0; tier < TIER_COUNT; tier++) {
-        batch *each = &self->batches[tier];
-        if (each->pid) {
-            batch_attend(each);
-            self->reached[tier] = (long)json_array_size(batch_cases(each));
-            self->failures[tier] = each->failures;
+/* Polling runs alone, because another process's work would hold up the workgroups that others wait for. */
+static void start_tier(device_test *self, smk_tier tier) {
+    tier_test *test = &self->tiers[tier];
+    batch_share share = {.tier = tier, .count = tier == SMK_TIER_POLLING ? 1 : self->options->jobs};
+    test->batches = allocate((size_t)share.count, sizeof *test->batches);
+    for (; share.number < share.count && !sweep_interruption; share.number++) {
+        if (batch_size(self->options, share) > 0) {
+            batch_start(&test->batches[test->count++], self->options, share, self->device);
         }
-        bar->cases_done += self->reached[tier];
-        bar->failures += self->failures[tier];
     }
-    bar->work_done = (double)bar->cases_done;
-    progress_draw(bar, batch_names[awaited]);
 }
 
-static void finish_batch(device_test *self, smk_tier tier) {
-    batch *awaited = &self->batches[tier];
-    if (!awaited->folder) {
-        return;
+/* Says whether any of the tier's batches still runs. */
+static bool attend_tier(tier_test *test) {
+    bool runs = false;
+    if (test->count > 0) {
+        test->reached = test->failures = 0;
     }
-    while (awaited->pid) {
+    for (int i = 0; i < test->count; i++) {
+        runs |= batch_attend(&test->batches[i]);
+        test->reached += (long)json_array_size(batch_cases(&test->batches[i]));
+        test->failures += test->batches[i].failures;
+    }
+    return runs;
+}
+
+static void await_tier(device_test *self, smk_tier awaited) {
+    progress *bar = &self->progress;
+    while (attend_tier(&self->tiers[awaited])) {
         poll(NULL, 0, TICK_MS);
-        attend_batches(self, tier);
+        bar->cases_done = bar->failures = 0;
+        for (int tier = 0; tier < TIER_COUNT; tier++) {
+            attend_tier(&self->tiers[tier]);
+            bar->cases_done += self->tiers[tier].reached;
+            bar->failures += self->tiers[tier].failures;
+        }
+        bar->work_done = (double)bar->cases_done;
+        progress_draw(bar, batch_names[awaited]);
     }
-    progress_clear(&self->progress);
-    json_t *cases = json_incref((json_t *)batch_cases(awaited));
-    char *trouble = batch_close(awaited);
-    keep(self, json_object_get(self->device, "batches"), batch_names[tier],
-         findings_of_batch(cases, self->sizes[tier], trouble));
+    progress_clear(bar);
+}
+
+static void finish_tier(device_test *self, smk_tier tier) {
+    await_tier(self, tier);
+    tier_test *test = &self->tiers[tier];
+    json_t *cases = allocated(json_array());
+    char *trouble = NULL;
+    for (int i = 0; i < test->count; i++) {
+        json_array_extend(cases, (json_t *)batch_cases(&test->batches[i]));
+        char *latest = batch_close(&test->batches[i]);
+        if (latest) {
+            free(trouble);
+            trouble = latest;
+        }
+    }
+    if (test->count > 0) {
+        keep(self, json_object_get(self->device, "batches"), batch_names[tier],
+             findings_of_batch(cases, test->size, trouble));
+    }
+    test->count = 0;
+    free(test->batches);
     free(trouble);
     json_decref(cases);
 }
 
-/* A Vulkan driver spends most of the test compiling, on one core, so two batches run at once. Polling always
- * runs alone, because another process's work would hold up the workgroups that others wait for. */
+/* A Vulkan driver spends most of the test compiling, on one core for each process, so there are several. */
 static void run_batches(device_test *self) {
     for (smk_tier tier = 0; (int)tier < TIER_COUNT; tier++) {
-        self->sizes[tier] = batch_size(self->options, tier);
-        self->progress.cases += self->sizes[tier];
+        self->tiers[tier].size = batch_size(self->options, (batch_share){.tier = tier, .count = 1});
+        self->progress.cases += self->tiers[tier].size;
     }
     self->progress.work = (double)self->progress.cases;
     self->progress.started = clock_seconds();
     json_object_set_new(self->device, "batches", json_object());
-    start_batch(self, SMK_TIER_DEFAULT);
-    start_batch(self, SMK_TIER_PORTABLE);
-    finish_batch(self, SMK_TIER_PORTABLE);
-    finish_batch(self, SMK_TIER_DEFAULT);
-    start_batch(self, SMK_TIER_POLLING);
-    finish_batch(self, SMK_TIER_POLLING);
+    start_tier(self, SMK_TIER_DEFAULT);
+    start_tier(self, SMK_TIER_PORTABLE);
+    finish_tier(self, SMK_TIER_PORTABLE);
+    finish_tier(self, SMK_TIER_DEFAULT);
+    start_tier(self, SMK_TIER_POLLING);
+    finish_tier(self, SMK_TIER_POLLING);
 }
 
 static void test_device(const options *given, json_t *findings, json_t *device) {

@@ -57,6 +57,16 @@ def test_a_sound_device_passes_every_operation_in_every_type_and_tier(tmp_path, 
         assert {"portable", "polling"} & set(batch["algorithms"]) == {name} - {"general"}
 
 
+def test_jobs_share_out_the_operations_and_lose_none(tmp_path, backend):
+    found = []
+    for jobs in ("1", "3"):
+        (tmp_path / jobs).mkdir()
+        _, _, device = try_device(tmp_path / jobs, backend, "--op", "scan,narrow,dot,spmv,scale,levels", "--jobs", jobs)
+        found.append(device["batches"])
+    assert set(found[0]["general"]["operations"]) == {"scan", "narrow", "dot", "spmv", "scale"}
+    assert found[0] == found[1]
+
+
 def test_a_wrong_result_fails_and_comes_with_its_command(tmp_path, backend):
     done, rows, device = try_device(tmp_path, backend, "--op", "spmv", code=1, **planted("wrong_product"))
     assert [label for label, row in rows.items() if row.startswith("FAIL")] == ["general"]
