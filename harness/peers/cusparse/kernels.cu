@@ -59,6 +59,14 @@ template <typename T> struct record {
     }
 };
 
+template <typename T> struct transpose {
+    int64_t height, width;
+    array<T> x, y;
+    __device__ void operator()(int64_t i) const {
+        y[i] = x[i % width * height + i / width];
+    }
+};
+
 template <typename T> struct xpay {
     array<T> x, c, y;
     __device__ void operator()(int64_t i) const {
@@ -120,6 +128,10 @@ cudaError_t enqueue_scale(vector_space on, double c, const void *x, void *y) {
 
 cudaError_t enqueue_multiply(vector_space on, const void *d, const void *x, void *y) {
     return enqueue<multiply>(on, on.n, d, x, y);
+}
+
+cudaError_t enqueue_transpose(vector_space on, int64_t height, const void *x, void *y) {
+    return enqueue<transpose>(on, on.n, height, on.n / height, x, y);
 }
 
 cudaError_t enqueue_inverse_diagonal(vector_space on, const smk_peer_data *a, void *d) {

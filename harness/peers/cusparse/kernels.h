@@ -1,5 +1,5 @@
-/* The few steps of a Krylov method that cuBLAS lacks. With them its scalars stay on the device. Each enqueues one
- * kernel, on f32 or f64, and every pointer is to device memory. */
+/* The few steps of a Krylov method that cuBLAS lacks, with which its scalars stay on the device, and a change of dense
+ * layout. Each enqueues one kernel, on f32 or f64, and every pointer is to device memory. */
 #ifndef HARNESS_PEERS_CUSPARSE_KERNELS_H
 #define HARNESS_PEERS_CUSPARSE_KERNELS_H
 
@@ -40,6 +40,9 @@ cudaError_t enqueue_scale(vector_space on, double c, const void *x, void *y);
 
 /* y = d x, element by element */
 cudaError_t enqueue_multiply(vector_space on, const void *d, const void *x, void *y);
+
+/* y = x^T, where x has columns of `height` elements, and both lie column by column */
+cudaError_t enqueue_transpose(vector_space on, int64_t height, const void *x, void *y);
 
 /* The reciprocals of the diagonal of a matrix in CSR, which stores all of it. */
 cudaError_t enqueue_inverse_diagonal(vector_space on, const smk_peer_data *a, void *d);

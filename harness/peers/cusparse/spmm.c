@@ -1,9 +1,8 @@
 /* spmm and sddmm, with the dense operands by rows or by columns. ANALYSE is the preprocessing, which TOTAL leaves out
  * of SpMM, as a caller with one product would. SDDMM has only TOTAL, and is tried both ways, with the preprocessing
  * off the clock. */
+#include "kernels.h"
 #include "vendor.h"
-
-#include <stdlib.h>
 
 static const struct {
     const char *name;
@@ -36,30 +35,22 @@ static cusparseOperation_t operation_of(const job *self) {
     return strstr(self->problem->op, "_transposed") ? CUSPARSE_OPERATION_TRANSPOSE : CUSPARSE_OPERATION_NON_TRANSPOSE;
 }
 
-/* Between the host's layout, which is by columns, and the other. */
-static void rearrange(const smk_peer_data *host, char *by_rows, bool to_host) {
-    size_t size = smk_peer_value_size(host->dtype);
-    for (int64_t k = 0; k < host->nnz; k++) {
-        char *own = (char *)host->values + (size_t)(k % host->cols * host->rows + k / host->cols) * size;
-        memcpy(to_host ? own : by_rows + (size_t)k * size, to_host ? by_rows + (size_t)k * size : own, size);
-    }
-}
-
+/* The host's layout is by columns. */
 static bool move_dense(job *self, const smk_peer_data *host, void *on_device, bool to_host) {
-    char *staged = is_by_rows(self) ? malloc(value_bytes(host) + 1) : NULL;
-    if (is_by_rows(self) && !staged) {
-        return out_of_host_memory(self);
+    size_t bytes = value_bytes(host);
+    if (!is_by_rows(self)) {
+        return job_copy(self, to_host ? host->values : on_device, to_host ? on_device : host->values, bytes) &&
+               job_wait(self);
     }
-    if (staged && !to_host) {
-        rearrange(host, staged, false);
-    }
-    void *near = staged ? staged : host->values;
-    bool moved =
-        job_copy(self, to_host ? near : on_device, to_host ? on_device : near, value_bytes(host)) && job_wait(self);
-    if (moved && staged && to_host) {
-        rearrange(host, staged, true);
-    }
-    free(staged);
+    vector_space on = {.stream = self->device->stream, .dtype = host->dtype, .n = host->nnz};
+    void *by_columns = NULL;
+    bool moved = cuda_ok(self, cudaMalloc(&by_columns, bytes)) &&
+                 (to_host ? cuda_ok(self, enqueue_transpose(on, host->cols, on_device, by_columns)) &&
+                                job_copy(self, host->values, by_columns, bytes)
+                          : job_copy(self, by_columns, host->values, bytes) &&
+                                cuda_ok(self, enqueue_transpose(on, host->rows, by_columns, on_device))) &&
+                 job_wait(self);
+    cudaFree(by_columns);
     return moved;
 }
 

@@ -1,5 +1,6 @@
 #include "harness/peers/library/job.h"
 
+#include "harness/cases/operand.h"
 #include "sparsemark/diagonal.h"
 #include "sparsemark/spmm.h"
 #include "sparsemark/vector.h"
@@ -55,17 +56,30 @@ smk_status declare_flushing(library_job *job, smk_peer_answer *reply) {
     return status;
 }
 
-/* `from` is rows x cols, and both lie column by column. */
+/* `from` is rows x cols, and both lie column by column. Squares that fit the cache are taken one at a time. */
 static void transpose(host_matrix *to, const host_matrix *from, int64_t rows, int64_t cols) {
-#pragma omp parallel for if (rows * cols > REF_PARALLEL_MIN)
-    for (int64_t k = 0; k < rows * cols; k++) {
-        ref_set_bits(to, k, ref_bits(from, k % cols * rows + k / cols));
+    enum { SIDE = 32 };
+#pragma omp parallel for collapse(2) if (rows * cols > REF_PARALLEL_MIN)
+    for (int64_t top = 0; top < rows; top += SIDE) {
+        for (int64_t left = 0; left < cols; left += SIDE) {
+            for (int64_t i = top; i < top + SIDE && i < rows; i++) {
+                for (int64_t j = left; j < left + SIDE && j < cols; j++) {
+                    ref_set_bits(to, i * cols + j, ref_bits(from, j * rows + i));
+                }
+            }
+        }
     }
 }
 
+/* Every core touches its pages first, which a copy from the device would do on one. */
+static host_matrix new_staging(int dtype, int64_t length) {
+    host_matrix staged = vector_create(dtype, length);
+    ref_fill_bytes(staged.values, POISON_BYTE, ref_value_bytes(&staged));
+    return staged;
+}
+
 smk_status write_by_rows(smk_array *array, const smk_peer_data *dense) {
-    host_matrix staged = {.dtype = dense->dtype,
-                          .values = allocate((size_t)dense->nnz, smk_peer_value_size(dense->dtype))};
+    host_matrix staged = vector_create(dense->dtype, dense->nnz);
     transpose(&staged, AS_HOST(dense), dense->rows, dense->cols);
     smk_status status = smk_array_write(array, 0, dense->nnz, staged.values);
     host_matrix_free(&staged);
@@ -75,7 +89,7 @@ smk_status write_by_rows(smk_array *array, const smk_peer_data *dense) {
 smk_status read_by_rows(const smk_array *array, const smk_peer_data *like, smk_peer_answer *reply) {
     int64_t length = smk_array_length(array);
     smk_peer_data *dense = allocated(reply->result(reply, SMK_PEER_DENSE, like->dtype, like->rows, like->cols, length));
-    host_matrix staged = {.dtype = like->dtype, .values = allocate((size_t)length, smk_peer_value_size(like->dtype))};
+    host_matrix staged = new_staging(like->dtype, length);
     smk_status status = smk_array_read(array, 0, length, staged.values);
     transpose(AS_HOST(dense), &staged, like->cols, like->rows);
     host_matrix_free(&staged);
