@@ -180,26 +180,29 @@ def column(name: str, problem: Problem, options: argparse.Namespace) -> list[str
     return cells
 
 
+def added(whole: Callable[[], Any], compiled: Callable[[], Any]) -> str:
+    """The two are timed in turns, so that both meet the same load."""
+    turns = [[timeit.timeit(call, sm.synchronize, number=10) for call in (whole, compiled)] for _ in range(300)]
+    longer, shorter = np.median(turns, axis=0) / 10 * 1e6
+    return f"{longer - shorter:.1f} µs to {shorter:.1f}"
+
+
 def overhead() -> str:
-    """What Python adds to a product: the whole call, less the compiled calls that it comes to."""
+    """What Python adds to a call on 4 rows: the whole, less the compiled calls that it comes to."""
     library = load("sparsemark")
     a, x, host = sm.csr_array(np.eye(4)), library.vector(np.ones(4)), np.ones(4)
-    device, execute = a._stored.device, a._stored.spmv()
+    device, core, execute = a._stored.device, a._stored.core, a._stored.spmv().execute
     lent, output = (sm._core.upload(device, host) for _ in range(2))
 
-    def compiled() -> None:
-        if isinstance(x, np.ndarray):
-            execute(sm._core.upload(device, host), output)
-            output.read_into(host)
-        else:
-            execute(lent, output)
+    def multiply_on_host() -> None:
+        execute(sm._core.upload(device, host), output)
+        output.read_into(host)
 
-    # In turns, so that both meet the same load.
-    turns = [[timeit.timeit(call, sm.synchronize, number=5) for call in (lambda: a @ x, compiled)] for _ in range(500)]
-    whole, bare = np.median(turns, axis=0) / 5 * 1e6
+    multiply = multiply_on_host if isinstance(x, np.ndarray) else partial(execute, lent, output)
     return (
         f"Milliseconds in f64 on {sm.device().name}; cg is {CG_ITERATIONS} iterations. "
-        f"A @ x on 4 rows, with {type(x).__module__}'s arrays: {whole:.1f} µs, of which {bare:.1f} in compiled calls."
+        f"Python adds {added(partial(operator.matmul, a, x), multiply)} for A @ x with {type(x).__module__}'s arrays, "
+        f"and {added(partial(operator.add, a, a), partial(core.merge, core, sm._core.MergeOp.add))} for A + B."
     )
 
 

@@ -72,6 +72,23 @@ def test_operands_that_cannot_be_borrowed_are_copied(library):
     assert_same(library.to_numpy(a @ library.array(X.astype(np.float32))), A @ X)
 
 
+def test_a_repeated_product_takes_any_operand_and_sees_new_values(library):
+    a, long = sm.csr_array(A), np.arange(3200.0)
+    for key in (np.s_[:1600], np.s_[2:1602], np.s_[1:1601], np.s_[::2]):
+        assert_same(library.to_numpy(a @ library.array(long)[key]), A @ long[key])
+    for x in (X.astype(np.float32), X.astype(np.int64), long.reshape(1600, 2)):
+        assert_same(library.to_numpy(a @ library.array(x)), A @ x)
+    with pytest.raises(ValueError, match="dimension mismatch"):
+        a @ library.array(long)
+    for matrix, parts in (shared(library), (a, None)):
+        for single in (matrix, matrix.astype(np.float32)):
+            single @ library.array(X)
+            values = parts[0] if parts and single is matrix else sm.csr_array(library.export(single)).data
+            values *= 2
+            assert_same(library.to_numpy(single @ library.array(X)), 2 * A @ X)
+            values /= 2
+
+
 def test_work_keeps_its_place_on_the_caller_s_stream(library):
     """The additions are still queued when the product is called."""
     a = sm.csr_array(A)

@@ -48,6 +48,13 @@ class Device {
             fail(outcome.status, outcome.message);
     }
 
+    /* The same on a CUDA stream, as `follow` takes it. */
+    template <typename Call> void run_on(uintptr_t to, nb::object owner, const Call &call) {
+        const Turn turn(*this);
+        follow(to, std::move(owner));
+        run(call);
+    }
+
     /* Calls a Python function in one turn, so that no other thread's calls come between its own. */
     nb::object exclusively(const nb::callable &function, const nb::args &arguments) {
         const Turn turn(*this);

@@ -116,6 +116,24 @@ template <typename Plan, auto execute> void multiply(Plan &plan, const Array &x,
     plan.device->run([&] { return execute(plan.handle, 1, x.handle, 0, y.handle); });
 }
 
+/* y = A x for CUDA memory that the caller keeps alive, on its stream, in one turn. */
+void multiply_at(SpmvPlan &plan, smk_dtype dtype, uintptr_t x, int64_t x_length, uintptr_t y, int64_t y_length,
+                 uintptr_t stream, nb::object stream_owner) {
+    Device &device = *plan.device;
+    device.run_on(stream, std::move(stream_owner), [&] {
+        smk_array *input = nullptr;
+        smk_array *output = nullptr;
+        smk_status status = smk_array_from_cuda(device.context, dtype, x_length, reinterpret_cast<void *>(x), &input);
+        if (status == SMK_OK)
+            status = smk_array_from_cuda(device.context, dtype, y_length, reinterpret_cast<void *>(y), &output);
+        if (status == SMK_OK)
+            status = smk_spmv_plan_execute(plan.handle, 1, input, 0, output);
+        smk_array_destroy(input);
+        smk_array_destroy(output);
+        return status;
+    });
+}
+
 } // namespace
 
 void bind_matrix(nb::module_ &module) {
@@ -152,7 +170,9 @@ void bind_matrix(nb::module_ &module) {
         .def("column_sums", with_vector<smk_matrix_column_sums>);
     nb::class_<SpmvPlan>(module, "SpmvPlan")
         .def("__init__", plan_spmv, nb::keep_alive<1, 2>())
-        .def("execute", multiply<SpmvPlan, smk_spmv_plan_execute>);
+        .def("execute", multiply<SpmvPlan, smk_spmv_plan_execute>)
+        .def("execute_at", multiply_at, nb::arg("dtype"), nb::arg("x"), nb::arg("x_length"), nb::arg("y"),
+             nb::arg("y_length"), nb::arg("stream"), nb::arg("owner").none());
     nb::class_<SpmmPlan>(module, "SpmmPlan")
         .def("__init__", plan_spmm, nb::keep_alive<1, 2>())
         .def("execute", multiply<SpmmPlan, smk_spmm_plan_execute>);

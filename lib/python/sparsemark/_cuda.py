@@ -133,11 +133,26 @@ class Torch(Cuda):
         result = self.library.empty(shape, dtype=self.dtypes[dtype], device=self.torch_device)
         return result, self.to_dlpack(result)
 
+    def shortcut(self, plan: _core.SpmvPlan, dtype: Dtype, rows: int, cols: int) -> Callable[[Any], Any]:
+        execute, ours, theirs, number = plan.execute_at, TO_CORE[dtype], self.dtypes[dtype], self.number
+
+        def multiply(x: Any) -> Any:
+            if x.dtype is not theirs or x.shape != (cols,) or not x.is_cuda or x.get_device() != number:
+                return None
+            if x.requires_grad or x.is_neg() or not x.is_contiguous() or (at := x.data_ptr()) % ALIGNMENT:
+                return None
+            y = x.new_empty(rows)
+            execute(ours, at, cols, y.data_ptr(), rows, self.raw_stream(number), None)
+            return y
+
+        return multiply
+
 
 class CuPy(Cuda):
     def __init__(self, library: Any, number: int) -> None:
         super().__init__(library, number)
         self.current_device = library.cuda.runtime.getDevice
+        self.current_stream = library.cuda.get_current_stream
 
     def to_numpy(self, x: Any) -> Any:
         return x.get()
@@ -145,7 +160,7 @@ class CuPy(Cuda):
     def stream(self) -> tuple[int, Any]:
         if self.current_device() != self.number:
             invalid(f"the array is on cuda device {self.number}, which is not CuPy's current device")
-        stream = self.library.cuda.get_current_stream()
+        stream = self.current_stream()
         # That handle names another stream in each thread. The legacy stream is in order with them all.
         return (0, None) if stream.ptr in (LEGACY_STREAM, PER_THREAD_STREAM) else (stream.ptr, stream)
 
@@ -157,6 +172,23 @@ class CuPy(Cuda):
     def allocate(self, dtype: Dtype, shape: Shape) -> tuple[Any, Any]:
         result = self.library.empty(shape, dtype)
         return result, result.__dlpack__(stream=-1)
+
+    def shortcut(self, plan: _core.SpmvPlan, dtype: Dtype, rows: int, cols: int) -> Callable[[Any], Any]:
+        execute, ours, empty = plan.execute_at, TO_CORE[dtype], self.library.ndarray
+        shape, strides, result_shape = (cols,), (dtype.itemsize,), (rows,)
+
+        def multiply(x: Any) -> Any:
+            memory = x.data
+            if x.dtype != dtype or x.shape != shape or x.strides != strides:
+                return None
+            if memory.device_id != self.number or (at := memory.ptr) % ALIGNMENT:
+                return None
+            stream, owner = self.stream()
+            y = empty(result_shape, dtype)
+            execute(ours, at, cols, y.data.ptr, rows, stream, owner)
+            return y
+
+        return multiply
 
 
 class ArrayApi(Cuda):

@@ -48,6 +48,10 @@ class Place:
         fill(*inputs, output)
         return self.collect(output, dtype, shape)
 
+    def shortcut(self, plan: _core.SpmvPlan, dtype: Dtype, rows: int, cols: int) -> Callable[[Any], Any] | None:
+        """A quicker way to A x, if this place has one. It returns None for an x that would need a copy."""
+        return None
+
     def collect(self, array: _core.Array, dtype: Dtype, shape: Shape) -> Any:
         result = np.empty(shape, dtype)
         array.read_into(result)

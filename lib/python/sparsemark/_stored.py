@@ -35,12 +35,14 @@ class Stored:
         self._transposed: Stored | None = None
         self._transpose_of: weakref.ref[Stored] | None = None
         self._spmv: _core.SpmvPlan | None = None
+        self.shortcuts: dict[type, Callable[[Any], Any]] = {}
         self._spmm: tuple[int, bool, _core.SpmmPlan] | None = None
 
     def share_with(self, place: Place) -> None:
         if place is not self.place:
             self.place, self.mutable = place, place.on_device
             self._forms.clear()
+            self.shortcuts.clear()
             for view in (self._transposed, self._transpose_of and self._transpose_of()):
                 if view:
                     view.share_with(place)
@@ -113,10 +115,10 @@ class Stored:
             self._transposed = view
         return self._transposed
 
-    def spmv(self) -> Callable[[_core.Array, _core.Array], None]:
+    def spmv(self) -> _core.SpmvPlan:
         if self._spmv is None:
             self._spmv = self.run(_core.SpmvPlan, self.core)
-        return self._spmv.execute
+        return self._spmv
 
     def spmm(self, columns: int, by_columns: bool) -> Callable[[_core.Array, _core.Array], None]:
         latest = self._spmm
@@ -126,6 +128,9 @@ class Stored:
 
     def times(self, x: Any, transposed: bool = False) -> Any:
         """The product with a dense vector or matrix. With `transposed`, x and the result are both transposed."""
+        shortcut = self.shortcuts.get(type(x))
+        if shortcut and (y := shortcut(x)) is not None:
+            return y
         place, x = locate(x)
         rows, cols = self.shape
         shape = x.shape
@@ -136,7 +141,11 @@ class Stored:
         # In another format each product first gathers the values, which is wasted if they cannot have changed.
         a = self.form(self.format if self.mutable else CSR, dtype)
         if len(shape) == 1:
-            return a.compute(place, dtype, (rows,), a.spmv(), place.lend(self.device, x, dtype))
+            y = a.compute(place, dtype, (rows,), a.spmv().execute, place.lend(self.device, x, dtype))
+            lasts = not self.mutable or (a is self and place is self.place)
+            if lasts and (shortcut := place.shortcut(a.spmv(), dtype, rows, cols)):
+                self.shortcuts[type(x)] = shortcut
+            return y
         columns = shape[0 if transposed else 1]
         shape = (columns, rows) if transposed else (rows, columns)
         fill = a.spmm(columns, transposed) if columns else lambda x, y: None

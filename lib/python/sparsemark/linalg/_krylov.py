@@ -79,7 +79,7 @@ class System:
             matrix = stored_of(operator, self.device)
             self._check_shape(name, matrix.shape)
             matrix = matrix.form(CSR, self.dtype)
-            product = matrix.spmv()
+            product = matrix.spmv().execute
             return lambda x, y: matrix.run(product, x, y)
         self._check_shape(name, tuple(operator.shape))
         if isinstance(operator, Inverse) and operator._a.device is self.device:
