@@ -49,22 +49,13 @@ typedef struct {
     smk_front_layout layout;
 } candidate;
 
-static bool find_candidate(const smk_direct_analysis *self, smk_order_method method, candidate *found) {
+static bool find_fronts(const smk_direct_analysis *self, const int32_t *perm, candidate *found) {
     smk_context *context = self->plan->context;
-    const smk_whole *whole = self->whole;
-    const smk_order_options options = {
-        .method = method, .given = self->options->given, .match = self->matching.column, .partner = self->partner};
-    int32_t *perm = SMK_SCRATCH(self->worker, int32_t, whole->n);
-    if (!smk_both_ok(context, self->worker))
-        return false;
-    char message[SMK_MESSAGE_SIZE];
-    const smk_status status = smk_analyse(self->worker, &(smk_pattern){whole->n, false, whole->row_ptr, whole->columns},
-                                          &options, &found->order, perm, message);
-    if (!SMK_REQUIRE(context, status == SMK_OK, status, "%s", message))
-        return false;
-    const smk_elimination elimination = {options.given ? &found->order.rows : &found->order.graph, &found->order.tree,
-                                         options.given ? found->order.tree.order : perm, self->partner};
-    smk_find_fronts(self->worker, &elimination, &found->fronts);
+    const bool is_given = self->options->given != NULL;
+    const smk_elimination elimination = {is_given ? &found->order.rows : &found->order.graph, &found->order.tree,
+                                         is_given ? found->order.tree.order : perm, self->partner};
+    if (smk_both_ok(context, self->worker))
+        smk_find_fronts(self->worker, &elimination, &found->fronts);
     if (smk_both_ok(context, self->worker))
         smk_lay_out_fronts(self->worker, &found->fronts, &found->layout);
     return smk_both_ok(context, self->worker);
@@ -72,13 +63,26 @@ static bool find_candidate(const smk_direct_analysis *self, smk_order_method met
 
 /* Minimum degree makes a path of a band matrix's tree, with little work and nothing to do side by side. */
 static bool choose_candidate(const smk_direct_analysis *self, candidate *chosen) {
-    if (!find_candidate(self, self->options->order, chosen))
+    smk_context *context = self->plan->context;
+    const smk_whole *whole = self->whole;
+    const smk_order_options options = {.method = self->options->order,
+                                       .given = self->options->given,
+                                       .match = self->matching.column,
+                                       .partner = self->partner};
+    int32_t *perm = SMK_SCRATCH(self->worker, int32_t, whole->n);
+    if (!smk_both_ok(context, self->worker))
         return false;
-    if (self->options->order != SMK_ORDER_DEFAULT || chosen->order.method != SMK_ORDER_MINIMUM_DEGREE ||
+    char message[SMK_MESSAGE_SIZE];
+    const smk_status status = smk_analyse(self->worker, &(smk_pattern){whole->n, false, whole->row_ptr, whole->columns},
+                                          &options, &chosen->order, perm, message);
+    if (!SMK_REQUIRE(context, status == SMK_OK, status, "%s", message) || !find_fronts(self, perm, chosen))
+        return false;
+    if (options.method != SMK_ORDER_DEFAULT || chosen->order.method != SMK_ORDER_MINIMUM_DEGREE ||
         chosen->layout.steps < DEEP_TREE)
         return true;
-    candidate dissected;
-    if (!find_candidate(self, SMK_ORDER_DISSECTION, &dissected))
+    candidate dissected = {.order = chosen->order};
+    smk_dissect_instead(self->worker, &dissected.order, perm);
+    if (!find_fronts(self, perm, &dissected))
         return false;
     if (smk_predicted_seconds(&dissected.layout, self->plan->systems) <
         smk_predicted_seconds(&chosen->layout, self->plan->systems))

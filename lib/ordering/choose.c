@@ -85,7 +85,8 @@ static bool is_thin(const smk_graph *graph, const smk_tree *tree) {
 /* From this many edges, dissection starts beside minimum degree in case it is needed. */
 enum { EAGER_EDGES = 200000 };
 
-smk_order_method smk_choose_order(smk_worker *worker, const smk_graph *graph, smk_order_method method, smk_tree *tree) {
+smk_order_method smk_choose_order(smk_worker *worker, const smk_graph *graph, smk_order_method method, smk_tree *tree,
+                                  smk_tree *dissected) {
     problem p = {.graph = graph};
     find_core(worker, &p);
     int32_t *order = SMK_SCRATCH(worker, int32_t, graph->n);
@@ -112,14 +113,13 @@ smk_order_method smk_choose_order(smk_worker *worker, const smk_graph *graph, sm
     if (!eager)
         smk_begin_dissection(worker, &dissection);
     smk_finish_tasks(worker);
-    smk_tree dissected = {0};
-    evaluate(worker, &p, order, &dissected);
+    evaluate(worker, &p, order, dissected);
 
-    const bool compare = !dissection_first || (method == SMK_ORDER_DEFAULT && is_thin(graph, &dissected));
+    const bool compare = !dissection_first || (method == SMK_ORDER_DEFAULT && is_thin(graph, dissected));
     if (compare && dissection_first)
         by_minimum_degree(worker, &p, tree);
-    if (compare && tree->flops < dissected.flops)
+    if (compare && tree->flops < dissected->flops)
         return SMK_ORDER_MINIMUM_DEGREE;
-    *tree = dissected;
+    *tree = *dissected;
     return SMK_ORDER_DISSECTION;
 }

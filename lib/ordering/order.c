@@ -76,10 +76,19 @@ smk_status smk_analyse(smk_worker *worker, const smk_pattern *a, const smk_order
             perm[k] = options->given[k];
     } else {
         merge_rows(worker, analysis);
-        analysis->method = smk_choose_order(worker, &analysis->graph, options->method, &analysis->tree);
+        analysis->method =
+            smk_choose_order(worker, &analysis->graph, options->method, &analysis->tree, &analysis->dissected);
         expand_order(worker, analysis, perm);
     }
     return smk_memory_status(worker, message);
+}
+
+void smk_dissect_instead(smk_worker *worker, smk_analysis *analysis, int32_t *perm) {
+    if (!analysis->dissected.order)
+        smk_choose_order(worker, &analysis->graph, SMK_ORDER_DISSECTION, &analysis->tree, &analysis->dissected);
+    analysis->tree = analysis->dissected;
+    analysis->method = SMK_ORDER_DISSECTION;
+    expand_order(worker, analysis, perm);
 }
 
 smk_status smk_read_order_options(const smk_order_options *theirs, const smk_order_report *report,

@@ -34,8 +34,10 @@ int32_t *smk_compress(smk_worker *worker, smk_graph *graph);
 
 /* choose.c */
 
-/* Orders by `method`, which is not SMK_ORDER_GIVEN, and returns the one that was used. The tree lies in scratch. */
-smk_order_method smk_choose_order(smk_worker *worker, const smk_graph *graph, smk_order_method method, smk_tree *tree);
+/* Orders by `method`, which is not SMK_ORDER_GIVEN, and returns the one that was used. Sets `dissected` if it found
+ * that order, even in vain. The trees lie in scratch. */
+smk_order_method smk_choose_order(smk_worker *worker, const smk_graph *graph, smk_order_method method, smk_tree *tree,
+                                  smk_tree *dissected);
 
 /* order.c */
 
@@ -47,11 +49,15 @@ typedef struct smk_analysis {
     const int32_t *partner;
     smk_order_method method;
     smk_tree tree;
+    smk_tree dissected; /* or zeros, if dissection was not needed */
 } smk_analysis;
 
 /* Checks the options, and orders into `perm`. */
 smk_status smk_analyse(smk_worker *worker, const smk_pattern *a, const smk_order_options *options,
                        smk_analysis *analysis, int32_t *perm, char *message);
+
+/* Changes an analysis by minimum degree to one by dissection. What it pointed to stays as it was. */
+void smk_dissect_instead(smk_worker *worker, smk_analysis *analysis, int32_t *perm);
 
 /* Completes a caller's options, and checks the report's size. */
 smk_status smk_read_order_options(const smk_order_options *theirs, const smk_order_report *report,

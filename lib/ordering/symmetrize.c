@@ -137,6 +137,13 @@ static void add_transpose(smk_worker *worker, job *j, const int32_t *column_plac
     smk_for(worker, j->pieces, tidy_piece, j);
 }
 
+static bool moves_columns(const int32_t *column_place, int32_t n) {
+    for (int32_t j = 0; column_place && j < n; j++)
+        if (column_place[j] != j)
+            return true;
+    return false;
+}
+
 smk_status smk_graph_of(smk_worker *worker, const smk_pattern *a, const int32_t *column_place, smk_graph *graph,
                         char *message) {
     const int32_t n = a->n, entries = a->ptr[n];
@@ -146,7 +153,7 @@ smk_status smk_graph_of(smk_worker *worker, const smk_pattern *a, const int32_t 
                          .end = SMK_SCRATCH(worker, int32_t, n),
                          .weight = SMK_SCRATCH(worker, int32_t, n)};
     job j = {.a = a, .graph = graph, .pieces = smk_pieces(entries)};
-    if (column_place || entries > SMK_MAX_EDGES || !copy_if_symmetric(worker, &j)) {
+    if (moves_columns(column_place, n) || entries > SMK_MAX_EDGES || !copy_if_symmetric(worker, &j)) {
         if (entries > SMK_MAX_EDGES / 2)
             return smk_report(message, SMK_ERROR_OVERFLOW,
                               "a matrix of %d entries and its transpose may together have more than %d", entries,

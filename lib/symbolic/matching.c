@@ -28,6 +28,11 @@ static double reduced_cost(const assignment *self, int32_t i, int32_t k) {
     return self->cost[k] - self->u[i] - self->v[self->index[k]];
 }
 
+/* No cost is a NaN, which spares a call of fmin for each entry. */
+static double lesser(double a, double b) {
+    return a < b ? a : b;
+}
+
 /* Scales each row, and then each column, to a largest entry of 1. */
 static void equilibrate(const assignment *self) {
     for (int32_t j = 0; j < self->n; j++)
@@ -35,10 +40,10 @@ static void equilibrate(const assignment *self) {
     for (int32_t i = 0; i < self->n; i++) {
         double least = INFINITY;
         for (int32_t k = self->ptr[i]; k < self->ptr[i + 1]; k++)
-            least = fmin(least, self->cost[k]);
+            least = lesser(least, self->cost[k]);
         self->u[i] = isfinite(least) ? least : 0;
         for (int32_t k = self->ptr[i]; k < self->ptr[i + 1]; k++)
-            self->v[self->index[k]] = fmin(self->v[self->index[k]], self->cost[k] - self->u[i]);
+            self->v[self->index[k]] = lesser(self->v[self->index[k]], self->cost[k] - self->u[i]);
     }
     for (int32_t j = 0; j < self->n; j++)
         self->v[j] = isfinite(self->v[j]) ? self->v[j] : 0;
