@@ -84,7 +84,8 @@ static double value_of(elimination *self, int32_t k) {
  * magnitude of this one and the rest. */
 static double rounding_of(const elimination *self, int64_t i, double magnitude) {
     ref_span row = ref_row(self->factors, i);
-    return 4 * (ref_rounding_bound(&self->arithmetic, row.end - row.first) * magnitude + self->arithmetic.underflow);
+    return 4 * (ref_rounding_bound(&self->arithmetic, row.end - row.first) * magnitude +
+                (double)self->arithmetic.underflow);
 }
 
 /* f[target] -= f[left] f[right], in row i. */
@@ -114,7 +115,7 @@ static void finish(elimination *self, int64_t i, int32_t target, int32_t pivot) 
     double inherited = radius[target] + fabs(value) * divisor_radius;
     double spread = inherited + rounding_of(self, i, fabs(value * divisor) + inherited);
     double least_divisor = fabs(divisor) - divisor_radius;
-    radius[target] = least_divisor > 0 ? spread / least_divisor + 2 * self->arithmetic.underflow : INFINITY;
+    radius[target] = least_divisor > 0 ? spread / least_divisor + 2 * (double)self->arithmetic.underflow : INFINITY;
 }
 
 static void eliminate_row(elimination *self, int64_t i) {

@@ -9,9 +9,9 @@
 
 /* The arithmetic that a result was computed in. */
 typedef struct {
-    double unit;      /* the relative error of one rounding, with that of the check's own long double */
-    double underflow; /* the absolute error of one rounding */
-    double flushed;   /* an operand below this may count as zero */
+    double unit;           /* the relative error of one rounding, with that of the check's own long double */
+    long double underflow; /* the absolute error of one rounding. As a subnormal double it would be slow to load */
+    double flushed;        /* an operand below this may count as zero */
     double largest;
 } ref_arithmetic;
 
@@ -52,7 +52,7 @@ static inline long double ref_sum_value(const ref_sum *sum) {
 /* How far from zero rounding can leave a residual `sum`, one of whose factors was found by dividing by `divisor`. */
 static inline long double ref_sum_bound(const ref_sum *sum, const ref_arithmetic *arithmetic, double divisor) {
     return ref_rounding_bound(arithmetic, sum->terms) * sum->magnitude + sum->droppable +
-           2 * (long double)arithmetic->underflow * ((long double)sum->terms + fabs(divisor));
+           2 * arithmetic->underflow * ((long double)sum->terms + fabs(divisor));
 }
 
 /* The place that uses most of its bound. It starts as zeros. */

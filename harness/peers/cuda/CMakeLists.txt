@@ -1,6 +1,6 @@
 include(NvidiaLibraries)
 
-add_library(smk_peer_cuda OBJECT job.c peer.c probe.c tune.c)
+add_library(smk_peer_cuda OBJECT job.c peer.c probe.c tune.c uploads.c)
 target_link_libraries(smk_peer_cuda PUBLIC smk_peer_api smk_reference CUDA::cudart_static)
 set_target_properties(smk_peer_cuda PROPERTIES C_VISIBILITY_PRESET hidden)
 

@@ -129,14 +129,16 @@ bool job_poison(job *self, void *buffer, size_t bytes) {
     return cuda_ok(self, cudaMemsetAsync(buffer, POISON_BYTE, bytes, self->device->stream));
 }
 
-static bool copy_arrays(job *self, smk_peer_data *to, const smk_peer_data *from) {
-    return job_copy(self, to->major, from->major, major_bytes(from)) &&
-           job_copy(self, to->minor, from->minor, minor_bytes(from)) &&
-           job_copy(self, to->values, from->values, value_bytes(from));
+typedef bool copier(job *self, void *to, const void *from, size_t bytes);
+
+static bool copy_arrays(job *self, copier *copy, smk_peer_data *to, const smk_peer_data *from) {
+    return copy(self, to->major, from->major, major_bytes(from)) &&
+           copy(self, to->minor, from->minor, minor_bytes(from)) &&
+           copy(self, to->values, from->values, value_bytes(from));
 }
 
 bool job_download(job *self, const smk_peer_data *from, smk_peer_data *host) {
-    return copy_arrays(self, host, from) && job_wait(self);
+    return copy_arrays(self, job_copy, host, from) && job_wait(self);
 }
 
 bool job_hand_over(job *self, const smk_peer_data *result, smk_peer_answer *answer) {
@@ -156,7 +158,7 @@ bool job_upload_operands(job *self) {
         }
         smk_peer_data *copy = &self->operands[i];
         *copy = *host;
-        if (!job_allocate_matrix(self, copy) || !copy_arrays(self, copy, host)) {
+        if (!job_allocate_matrix(self, copy) || !copy_arrays(self, job_upload, copy, host)) {
             return false;
         }
     }

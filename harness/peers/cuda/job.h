@@ -12,6 +12,15 @@
 enum { DEVICE_OPERANDS = 3, MAX_BUFFERS = 32 };
 
 typedef struct {
+    struct upload *first;
+    size_t bytes, memory_bytes; /* of these, and of the device */
+    uint64_t epoch;
+} uploads;
+
+void uploads_clear(uploads *self);
+
+typedef struct {
+    uploads *uploads;
     cudaStream_t stream;
     cudaEvent_t start, stop;
     struct handles *handles; /* the vendor's own */
@@ -106,6 +115,8 @@ bool job_upload_operands(job *self);
 
 /* These enqueue. A copy may go in any direction. */
 bool job_copy(job *self, void *to, const void *from, size_t bytes);
+/* The same from an array of the problem's own, which crosses the bus once in an epoch. */
+bool job_upload(job *self, void *to, const void *host, size_t bytes);
 bool job_clear(job *self, void *buffer, size_t bytes);
 bool job_poison(job *self, void *buffer, size_t bytes);
 

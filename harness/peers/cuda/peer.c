@@ -24,6 +24,7 @@ static void close_peer(void *state) {
     if (self->stream) {
         cudaStreamDestroy(self->stream);
     }
+    uploads_clear(self->uploads);
     free(self);
 }
 
@@ -34,6 +35,7 @@ static bool describe_device(job *errors, int number, smk_peer_device *described)
     }
     snprintf(described->name, sizeof described->name, "%s", properties.name);
     described->memory_bytes = (int64_t)properties.totalGlobalMem;
+    errors->device->uploads->memory_bytes = properties.totalGlobalMem;
     described->updates_freely = true;
     described->l2_bytes = properties.l2CacheSize;
     return true;
@@ -41,13 +43,14 @@ static bool describe_device(job *errors, int number, smk_peer_device *described)
 
 static smk_peer_status open_peer(const smk_peer_settings *settings, smk_peer_device *described, void **state,
                                  char *message) {
-    device *self = calloc(1, sizeof *self + this_vendor.handles_size);
+    device *self = calloc(1, sizeof *self + sizeof(uploads) + this_vendor.handles_size);
     job errors = {.device = self, .message = message};
     if (!self) {
         out_of_host_memory(&errors);
         return errors.status;
     }
-    self->handles = (void *)(self + 1);
+    self->uploads = (void *)(self + 1);
+    self->handles = (void *)(self->uploads + 1);
     if (describe_device(&errors, (int)settings->device, described) &&
         (this_vendor.needs_default_stream ||
          cuda_ok(&errors, cudaStreamCreateWithFlags(&self->stream, cudaStreamNonBlocking))) &&
@@ -106,7 +109,7 @@ static smk_peer_status update(void *handle, const smk_peer_problem *problem, cha
     for (int i = 0; copied && i < job_device_operands(problem); i++) {
         const void *values = problem->operands[i]->values;
         copied = values == before[i]->values ||
-                 job_copy(self, self->operands[i].values, values, value_bytes(&self->operands[i]));
+                 job_upload(self, self->operands[i].values, values, value_bytes(&self->operands[i]));
     }
     return copied && job_wait(self) ? SMK_PEER_OK : self->status;
 }

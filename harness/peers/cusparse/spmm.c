@@ -39,7 +39,8 @@ static cusparseOperation_t operation_of(const job *self) {
 static bool move_dense(job *self, const smk_peer_data *host, void *on_device, bool to_host) {
     size_t bytes = value_bytes(host);
     if (!is_by_rows(self)) {
-        return job_copy(self, to_host ? host->values : on_device, to_host ? on_device : host->values, bytes) &&
+        return (to_host ? job_copy(self, host->values, on_device, bytes)
+                        : job_upload(self, on_device, host->values, bytes)) &&
                job_wait(self);
     }
     vector_space on = {.stream = self->device->stream, .dtype = host->dtype, .n = host->nnz};
@@ -47,7 +48,7 @@ static bool move_dense(job *self, const smk_peer_data *host, void *on_device, bo
     bool moved = cuda_ok(self, cudaMalloc(&by_columns, bytes)) &&
                  (to_host ? cuda_ok(self, enqueue_transpose(on, host->cols, on_device, by_columns)) &&
                                 job_copy(self, host->values, by_columns, bytes)
-                          : job_copy(self, by_columns, host->values, bytes) &&
+                          : job_upload(self, by_columns, host->values, bytes) &&
                                 cuda_ok(self, enqueue_transpose(on, host->rows, by_columns, on_device))) &&
                  job_wait(self);
     cudaFree(by_columns);
