@@ -135,9 +135,10 @@ class Torch(Cuda):
 
     def shortcut(self, plan: _core.SpmvPlan, dtype: Dtype, rows: int, cols: int) -> Callable[[Any], Any]:
         execute, ours, theirs, number = plan.execute_at, TO_CORE[dtype], self.dtypes[dtype], self.number
+        device, strided = self.torch_device, self.library.strided
 
         def multiply(x: Any) -> Any:
-            if x.dtype is not theirs or x.shape != (cols,) or not x.is_cuda or x.get_device() != number:
+            if x.dtype is not theirs or x.shape != (cols,) or x.device != device or x.layout is not strided:
                 return None
             if x.requires_grad or x.is_neg() or not x.is_contiguous() or (at := x.data_ptr()) % ALIGNMENT:
                 return None
@@ -152,17 +153,18 @@ class CuPy(Cuda):
     def __init__(self, library: Any, number: int) -> None:
         super().__init__(library, number)
         self.current_device = library.cuda.runtime.getDevice
+        self.is_only_device = library.cuda.runtime.getDeviceCount() == 1
         self.current_stream = library.cuda.get_current_stream
 
     def to_numpy(self, x: Any) -> Any:
         return x.get()
 
     def stream(self) -> tuple[int, Any]:
-        if self.current_device() != self.number:
+        if not self.is_only_device and self.current_device() != self.number:
             invalid(f"the array is on cuda device {self.number}, which is not CuPy's current device")
         stream = self.current_stream()
         # That handle names another stream in each thread. The legacy stream is in order with them all.
-        return (0, None) if stream.ptr in (LEGACY_STREAM, PER_THREAD_STREAM) else (stream.ptr, stream)
+        return (0, None) if (handle := stream.ptr) <= PER_THREAD_STREAM else (handle, stream)
 
     def capsule(self, x: Any, dtype: Dtype) -> Any:
         if x.dtype != dtype or not x.flags.c_contiguous or x.data.ptr % ALIGNMENT:

@@ -337,7 +337,10 @@ class sparray:
         return self._stored.transposed().times(other, True) if swapped else self._stored.times(other)
 
     def __matmul__(self, other: Any) -> Any:
-        if getattr(other, "ndim", 0) == 1 and (type(other) in self._stored.shortcuts or not is_sparse(other)):
+        shortcut = self._stored.shortcuts.get(type(other))
+        if shortcut and (product := shortcut(other)) is not None:
+            return product
+        if getattr(other, "ndim", 0) == 1 and not is_sparse(other):
             return self._stored.times(other)
         return self._product(other, False)
 
