@@ -10,7 +10,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(address, bytes) ((void)(address), (void)(bytes))
 #endif
 
-enum { ALIGNMENT = 16, SMALLEST_BLOCK = 1 << 16 };
+enum { ALIGNMENT = 16, SMALLEST_BLOCK = 1 << 16, WORDS_IN_A_STEP = 4 };
 
 typedef struct smk_arena_block {
     struct smk_arena_block *next;
@@ -53,11 +53,24 @@ void *smk_arena_take(smk_worker *worker, smk_arena *arena, int64_t count, size_t
     return memory;
 }
 
+typedef struct {
+    int32_t *array, value, pieces;
+    int64_t count;
+} filling;
+
+static void fill_piece(smk_worker *worker, void *data, int32_t piece) {
+    (void)worker;
+    const filling job = *(const filling *)data;
+    for (int64_t i = job.count * piece / job.pieces, end = job.count * (piece + 1) / job.pieces; i < end; i++)
+        job.array[i] = job.value;
+}
+
+/* What threads share here is the first touch of each page. */
 int32_t *smk_scratch_filled(smk_worker *worker, int64_t count, int32_t value) {
-    int32_t *array = SMK_SCRATCH(worker, int32_t, count);
-    for (int64_t i = 0; array && i < count; i++)
-        array[i] = value;
-    return array;
+    filling job = {SMK_SCRATCH(worker, int32_t, count), value, smk_pieces(count / WORDS_IN_A_STEP), count};
+    if (job.array)
+        smk_for(worker, job.pieces, fill_piece, &job);
+    return smk_failed(worker) ? NULL : job.array;
 }
 
 void smk_arena_release(smk_arena *arena, smk_arena mark) {
