@@ -35,9 +35,12 @@ static double disturbed(run *self, double x) {
     return host_round(self->problem->a->dtype, x);
 }
 
+/* The disturbed run sums backwards. A long sum rounds by more than the disturbances of its terms, so in one order both
+ * runs would make the same error, and agree on what follows from it. */
 static double dot(const run *self, const double *u, const double *v) {
     double sum = 0;
-    for (int64_t i = 0; i < self->n; i++) {
+    for (int64_t step = 0; step < self->n; step++) {
+        int64_t i = self->noise == 0 ? step : self->n - 1 - step;
         sum += u[i] * v[i];
     }
     return sum;

@@ -109,3 +109,12 @@ def test_only_a_converged_solve_passes_and_is_timed(tmp_path, backend):
     assert unsolved["reason"].startswith("not converged")
     assert len(unsolved["residuals"]) == 16
     assert "median_s" not in unsolved
+
+
+@needs_mirror
+def test_a_spike_that_rounding_moves_fails_no_solver(tmp_path):
+    """From its 14th iteration, CG's residuals on this matrix depend on the order in which inner products are summed."""
+    options = ["--op", "cg:total", "--dtype", "f64", "--peer", "none", "--max-iterations", "22"]
+    sparsemark(tmp_path, "verify", "--dataset", "HB/bcsstk25,gen:grid2d:4", *options)
+    [case] = cases_in(tmp_path, matrix="HB/bcsstk25")
+    assert case["reason"].startswith("not converged")
