@@ -115,6 +115,14 @@ def test_cases_say_why_they_do_not_apply(tmp_path):
     assert {case["op"] for case in cases_in(tmp_path, status="pass")} == {"lu_dominant"}
 
 
+def test_factors_past_the_limit_are_unsupported_and_fail_no_sweep(tmp_path):
+    options = ["--op", "lu_batch:total,diagonal", "--dtype", "f32", "--peer", "none", "--max-work", "1e20"]
+    sparsemark(tmp_path, "verify", "--dataset", "gen:grid3d:30", *options)
+    [case] = cases_in(tmp_path, op="lu_batch")
+    assert case["status"] == "unsupported"
+    assert "the factors would have" in case["reason"]
+
+
 def test_a_peer_that_orders_for_itself_has_its_own_limit(tmp_path, backend):
     options = ["--op", "lu,cholesky", "--max-work", "1000", "--samples", "1", "--phase", "execute"]
     peer = mocks(tmp_path, "orders")[2:]
