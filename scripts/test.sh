@@ -28,7 +28,12 @@ for part in "${parts[@]}"; do
         summarise "C tests" "$build/c-tests.xml"
         ;;
     python)
-        PYTHONPATH=$PWD/reports "$python" -m pytest -q -ra --junit-xml "$build/python-tests.xml" tests ||
+        workers=()
+        # A test keeps about two cores busy.
+        if (($(nproc) >= 4)) && "$python" -c 'import xdist' 2>/dev/null; then
+            workers=(--numprocesses $(($(nproc) / 2)) --dist loadfile)
+        fi
+        PYTHONPATH=$PWD/reports "$python" -m pytest -q -ra "${workers[@]}" --junit-xml "$build/python-tests.xml" tests ||
             failures+=("the Python tests")
         summarise "Python tests" "$build/python-tests.xml"
         ;;
