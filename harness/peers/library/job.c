@@ -1,9 +1,10 @@
 #include "harness/peers/library/job.h"
 
-#include "harness/cases/operand.h"
 #include "sparsemark/diagonal.h"
 #include "sparsemark/spmm.h"
 #include "sparsemark/vector.h"
+
+#include <stdlib.h>
 
 smk_status keep_outcome(library_job *job, smk_status status, const smk_outcome *outcome) {
     bool broke_down = status == SMK_MISSING_DIAGONAL || status == SMK_ZERO_PIVOT ||
@@ -73,13 +74,14 @@ static void transpose(host_matrix *to, const host_matrix *from, int64_t rows, in
 
 /* Every core touches its pages first, which a copy from the device would do on one. */
 static host_matrix new_staging(int dtype, int64_t length) {
-    host_matrix staged = vector_create(dtype, length);
+    host_matrix staged = {.dtype = dtype, .nnz = length};
+    staged.values = allocated(malloc((size_t)ref_value_bytes(&staged) + 1));
     ref_fill_bytes(staged.values, POISON_BYTE, ref_value_bytes(&staged));
     return staged;
 }
 
 smk_status write_by_rows(smk_array *array, const smk_peer_data *dense) {
-    host_matrix staged = vector_create(dense->dtype, dense->nnz);
+    host_matrix staged = new_staging(dense->dtype, dense->nnz);
     transpose(&staged, AS_HOST(dense), dense->rows, dense->cols);
     smk_status status = smk_array_write(array, 0, dense->nnz, staged.values);
     host_matrix_free(&staged);
