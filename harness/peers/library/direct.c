@@ -34,13 +34,13 @@ static bool has_fronts(const library_job *job) {
     return job->kind & FRONTS || job->options.transpose;
 }
 
-/* Factors past the library's limit, or the device's, are refused beforehand. That is no wrong answer. */
+/* Factors past the library's limit are refused beforehand, which is no wrong answer. */
 static smk_status analyse_fronts(library_job *job, solver *self) {
     smk_analysis_options options = {.size = sizeof options,
                                     .kind = (smk_direct_kind)(job->kind & ~FRONTS),
                                     .batch = job->options.batch ? job->operands[DIRECT_BATCH].array : NULL};
     smk_status status = smk_direct_plan_analyse(job->operands[DIRECT_A].matrix, &options, &self->plan);
-    return status == SMK_ERROR_OVERFLOW || status == SMK_ERROR_NO_MEMORY ? SMK_ERROR_UNSUPPORTED : status;
+    return status == SMK_ERROR_OVERFLOW ? SMK_ERROR_UNSUPPORTED : status;
 }
 
 static smk_status analyse(library_job *job, solver *self, bool from_scratch) {
