@@ -5,8 +5,11 @@
 #include "direct/direct.h"
 #include "spmv/spmv.h"
 
-/* Rows of keys, with one in each for every vector. A has one for each system, and its entries only their first. */
-enum { NORM_ENTRY, NORM_A, NORM_B, NORM_X, NORM_D, ERRORS, KEY_ROWS = ERRORS + SMK_ERROR_KINDS };
+/* Up to this many elements, a thread judges one. A thread that takes several is slower, but spares atomics. */
+#define FEW_ELEMENTS (1 << 17)
+
+/* Rows of keys, with one in each for every vector. A's entries have only their first. */
+enum { NORM_ENTRY, NORM_X, NORM_D, ERRORS, KEY_ROWS = ERRORS + SMK_ERROR_KINDS };
 
 static smk_address key_row(const smk_residual *self, int row) {
     return smk_at(self->keys) + (uint64_t)(row * self->vectors) * sizeof(uint32_t);
@@ -25,8 +28,6 @@ void smk_residual_open(smk_residual *self, smk_direct_plan *plan, const smk_arra
     smk_direct_norm(SMK_NORM_OF_ABS, smk_matrix_values(view->a), NULL, smk_matrix_values(view->magnitudes), 1,
                     self->keys, NORM_ENTRY);
     smk_multiply(view->times_magnitudes, (smk_product){.alpha = 1, .x = smk_at(view->ones), .y = smk_at(self->sums)});
-    smk_direct_norm(SMK_NORM_OF_A, self->sums, NULL, NULL, plan->systems, self->keys, NORM_A * self->vectors);
-    smk_direct_norm(SMK_NORM_OF_A, b, NULL, NULL, self->vectors, self->keys, NORM_B * self->vectors);
 }
 
 void smk_residual_close(smk_residual *self) {
@@ -51,7 +52,8 @@ void smk_residual_weigh_terms(const smk_residual *self, const smk_array *x) {
 /* Waits. */
 static void read_errors(const smk_residual *self, const smk_array *b) {
     const int64_t n = self->plan->n;
-    const int64_t tiles = smk_groups(n, SMK_TILE);
+    const int64_t items = n * self->vectors <= FEW_ELEMENTS ? 1 : SMK_ITEMS;
+    const int64_t tiles = smk_groups(n, items * SMK_THREADS);
     const smk_params_direct_error params = {.r = smk_at(self->r),
                                             .products = smk_at(self->products),
                                             .b = smk_at(b),
@@ -61,9 +63,13 @@ static void read_errors(const smk_residual *self, const smk_array *b) {
                                             .size = (uint32_t)n,
                                             .tiles = (uint32_t)tiles,
                                             .vectors = (uint32_t)self->vectors,
-                                            .systems = (uint32_t)self->plan->systems};
+                                            .systems = (uint32_t)self->plan->systems,
+                                            .items = (uint32_t)items};
     SMK_LAUNCH(self->plan->context, direct_error, self->b->dtype, 0, tiles * self->vectors, &params);
-    smk_download(self->plan->context, self->keys, 0, KEY_ROWS * self->vectors, self->read);
+    if (KEY_ROWS * self->vectors <= SMK_SHORT_WORDS)
+        smk_read_words(self->plan->context, self->keys, 0, KEY_ROWS * self->vectors, self->read);
+    else
+        smk_download(self->plan->context, self->keys, 0, KEY_ROWS * self->vectors, self->read);
 }
 
 static long double figure_of(const smk_residual *self, int row, int64_t vector) {
@@ -86,11 +92,11 @@ smk_quality smk_residual_assess(const smk_residual *self, const smk_array *x) {
     for (int64_t v = 0; smk_ok(self->plan->context) && v < self->vectors; v++) {
         /* Where the row sums overflow, the largest entry stands in for |A|, which can only overstate the error. */
         const int64_t system = v % self->plan->systems;
-        const long double sums = figure_of(self, NORM_A, system);
+        const long double sums = figure_of(self, ERRORS + SMK_ERROR_SUMS, v);
         const long double a = isinf(sums) ? figure_of(self, NORM_ENTRY, 0) : sums;
         const smk_quality before = found;
         const long double r = figure_of(self, ERRORS + SMK_ERROR_OF_NORM, v);
-        const long double b = figure_of(self, NORM_B, v);
+        const long double b = figure_of(self, ERRORS + SMK_ERROR_B, v);
         found.of_norm = worse(found.of_norm, r, a * figure_of(self, NORM_X, v) + b);
         found.of_rows = worse(found.of_rows, figure_of(self, ERRORS + SMK_ERROR_OF_ROWS, v), 1);
         found.of_entries = worse(found.of_entries, figure_of(self, ERRORS + SMK_ERROR_OF_ENTRIES, v), 1);

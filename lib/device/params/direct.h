@@ -28,15 +28,19 @@ struct smk_direct_norm_params {
  *     NORM      |r[i]|
  *     ROWS      |r[i]| / (sums[i] * the norm in x_keys[v] + |b[i]|)
  *     ENTRIES   |r[i]| / (|products[i]| + |b[i]|)
+ *     B, SUMS   |b[i]|, and sums[i]
  * Vector v is of the system v % systems, and each system has its own sums. */
 #define SMK_ERROR_OF_NORM 0U
 #define SMK_ERROR_OF_ROWS 1U
 #define SMK_ERROR_OF_ENTRIES 2U
-#define SMK_ERROR_KINDS 3U
+#define SMK_ERROR_B 3U
+#define SMK_ERROR_SUMS 4U
+#define SMK_ERROR_KINDS 5U
 
 struct smk_direct_error_params {
     smk_address r, products, b, sums, x_keys, keys;
     uint32_t size, tiles, vectors, systems;
+    uint32_t items; /* a thread's rows */
 };
 
 /*     EVENLY      result[i] = factor * a[i]
