@@ -110,12 +110,18 @@ static smk_status uploaded(library_job *job, int dtype, int64_t length, const vo
     return uploads_get(&job->library->uploads, job->context, (smk_dtype)dtype, length, host, array);
 }
 
+/* This ends with a launch. After a bare transfer, CUDA starts the next timer without waiting for its turn at a shared
+ * GPU, and the run on the new values would look slower than its repeat. */
 static smk_status write_values(library_job *job, int index) {
     const smk_peer_data *data = job->problem->operands[index];
-    if (job->calls->by_rows && data->format == SMK_PEER_DENSE) {
-        return write_by_rows(job->operands[index].array, data);
-    }
     smk_array *values = NULL;
+    if (job->calls->by_rows && data->format == SMK_PEER_DENSE) {
+        TRY(smk_array_create(job->context, (smk_dtype)data->dtype, data->nnz, NULL, &values));
+        smk_status status = write_by_rows(values, data);
+        status = status == SMK_OK ? smk_array_copy(values, job->operands[index].array) : status;
+        smk_array_destroy(values);
+        return status;
+    }
     TRY(uploaded(job, data->dtype, data->nnz, data->values, &values));
     return smk_array_copy(values, job->operands[index].array);
 }
