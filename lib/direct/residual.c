@@ -66,7 +66,7 @@ static void read_errors(const smk_residual *self, const smk_array *b) {
                                             .systems = (uint32_t)self->plan->systems,
                                             .items = (uint32_t)items};
     SMK_LAUNCH(self->plan->context, direct_error, self->b->dtype, 0, tiles * self->vectors, &params);
-    if (KEY_ROWS * self->vectors <= SMK_SHORT_WORDS)
+    if (self->read && KEY_ROWS * self->vectors <= SMK_SHORT_WORDS)
         smk_read_words(self->plan->context, self->keys, 0, KEY_ROWS * self->vectors, self->read);
     else
         smk_download(self->plan->context, self->keys, 0, KEY_ROWS * self->vectors, self->read);
