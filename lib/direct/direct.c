@@ -96,7 +96,7 @@ smk_status smk_direct_plan_create(const smk_matrix *a, const smk_ordering *order
     const smk_factor_options how = {
         .size = sizeof how, .tier = made->options.tier, .spin_limit = made->options.spin_limit};
     if (smk_ok(context)) {
-        made->elimination = smk_analyse_factor(context, given.kind == SMK_LU ? SMK_ILU0 : SMK_IC0, made->filled, &how);
+        made->elimination = smk_lay_out_factor(context, given.kind == SMK_LU ? SMK_ILU0 : SMK_IC0, made->filled, &how);
         const int64_t entries = made->filled->values->length;
         made->info = (smk_direct_info){.kind = made->kind,
                                        .systems = 1,
@@ -105,6 +105,8 @@ smk_status smk_direct_plan_create(const smk_matrix *a, const smk_ordering *order
     }
     smk_add_fixed_fronts(made, &layout);
     smk_free_fixed_layout(&layout);
+    if (!made->positions)
+        smk_schedule_factor(context, made->elimination);
     return smk_end_with_direct_plan(context, made, plan);
 }
 

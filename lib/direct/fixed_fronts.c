@@ -1,4 +1,6 @@
 /* Fronts for a caller's ordering. They take its pivots in order, and their entries are copied to its pattern. */
+#include <stdlib.h>
+
 #include "direct/pattern.h"
 #include "direct/whole.h"
 #include "ordering/ordering.h"
@@ -144,12 +146,24 @@ static void make_moves(twin *self) {
     smk_array_destroy(in_f);
 }
 
+static int32_t count_levels(const smk_fixed_layout *f) {
+    int32_t *level = smk_host_allocate(f->context, (size_t)f->n, sizeof *level);
+    int32_t levels = 0;
+    for (int32_t i = 0; level && i < f->n; i++) {
+        for (int32_t k = f->row_ptr[i]; f->cols[k] < i; k++)
+            level[i] = (int32_t)smk_max(level[i], level[f->cols[k]] + 1);
+        levels = (int32_t)smk_max(levels, level[i] + 1);
+    }
+    free(level);
+    return levels;
+}
+
 /* A caller who chooses a tier or a limit on spins asks for the elimination. */
 void smk_add_fixed_fronts(smk_direct_plan *plan, const smk_fixed_layout *layout) {
     smk_context *context = plan->context;
     if (!smk_ok(context) || plan->options.tier != SMK_TIER_DEFAULT || plan->options.spin_limit != 0)
         return;
-    const double seconds = SECONDS_A_LEVEL * (double)plan->elimination->sweep.levels;
+    const double seconds = SECONDS_A_LEVEL * count_levels(layout);
     if (seconds <= smk_predicted_seconds(&(smk_front_layout){.steps = 2}, 1))
         return;
     twin self = {.plan = plan, .given = layout, .worker = smk_team_create(0, smk_pieces(layout->row_ptr[layout->n]))};

@@ -67,8 +67,11 @@ static void judge_fixed(smk_direct_plan *plan) {
         measure_growth(plan);
         return;
     }
-    if (plan->by_fronts)
+    smk_schedule_factor(context, plan->elimination);
+    if (plan->by_fronts && smk_ok(context))
         smk_eliminate(context, plan->elimination);
+    if (!smk_ok(context))
+        return;
     plan->by_fronts = false;
     smk_outcome outcome = {.size = sizeof outcome, .row = -1};
     smk_report_elimination(context, plan->elimination, &outcome);

@@ -144,7 +144,7 @@ static void tabulate(smk_context *context, smk_factor_plan *plan, int64_t rows) 
     smk_array_destroy(words);
 }
 
-smk_factor_plan *smk_analyse_factor(smk_context *context, smk_factor_kind kind, const smk_matrix *a,
+smk_factor_plan *smk_lay_out_factor(smk_context *context, smk_factor_kind kind, const smk_matrix *a,
                                     const smk_factor_options *options) {
     smk_factor_plan *plan = smk_host_allocate(context, 1, sizeof *plan);
     if (!plan)
@@ -154,15 +154,40 @@ smk_factor_plan *smk_analyse_factor(smk_context *context, smk_factor_kind kind, 
     plan->sweep.variant = kind == SMK_IC0 ? SMK_VARIANT_CHOLESKY : SMK_VARIANT_LU;
     plan->sweep.task_trips *= 2; /* a short row divides once for each step */
     lay_out_factors(context, plan);
-    if (smk_ok(context) && plan->factors && plan->upper) {
-        const int64_t rows = schedule_rows(context, plan);
-        tabulate(context, plan, rows);
-        const bool has_long_rows = plan->sweep.long_trips > 0;
-        plan->control = smk_new_filled(context, SMK_CONTROL_WORDS + (has_long_rows ? 2 * rows : 0), SMK_NONE, 0);
-        if (kind == SMK_ILU0 && !plan->starts_in_place)
-            plan->work = smk_new_array(context, a->values->dtype, a->values->length);
-    }
     context->algorithm = plan->sweep.tier == SMK_TIER_POLLING ? "polling" : "portable";
+    if (smk_ok(context) && plan->factors && plan->upper)
+        return plan;
+    smk_factor_plan_destroy(plan);
+    return NULL;
+}
+
+void smk_drop_schedule(smk_context *context, smk_factor_plan *plan) {
+    smk_sweep_destroy(context, &plan->sweep);
+    smk_schedule_destroy(&plan->schedule);
+    SMK_DESTROY_ARRAYS(plan->diagonal, plan->table_ptr, plan->table, plan->control);
+}
+
+void smk_schedule_factor(smk_context *context, smk_factor_plan *plan) {
+    if (!plan || plan->control || !smk_ok(context))
+        return;
+    smk_factor_plan made = *plan;
+    const int64_t rows = schedule_rows(context, &made);
+    tabulate(context, &made, rows);
+    const bool has_long_rows = made.sweep.long_trips > 0;
+    made.control = smk_new_filled(context, SMK_CONTROL_WORDS + (has_long_rows ? 2 * rows : 0), SMK_NONE, 0);
+    if (made.kind == SMK_ILU0 && !made.starts_in_place)
+        made.work = smk_new_array(context, made.a->values->dtype, made.a->values->length);
+    context->algorithm = made.sweep.tier == SMK_TIER_POLLING ? "polling" : "portable";
+    if (smk_ok(context))
+        *plan = made;
+    else
+        smk_drop_schedule(context, &made);
+}
+
+smk_factor_plan *smk_analyse_factor(smk_context *context, smk_factor_kind kind, const smk_matrix *a,
+                                    const smk_factor_options *options) {
+    smk_factor_plan *plan = smk_lay_out_factor(context, kind, a, options);
+    smk_schedule_factor(context, plan);
     if (smk_ok(context))
         return plan;
     smk_factor_plan_destroy(plan);

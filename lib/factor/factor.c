@@ -126,10 +126,8 @@ void smk_factor_plan_destroy(smk_factor_plan *plan) {
         return;
     smk_trsv_plan_destroy(plan->forward);
     smk_trsv_plan_destroy(plan->backward);
-    smk_sweep_destroy(plan->a->context, &plan->sweep);
-    smk_schedule_destroy(&plan->schedule);
-    SMK_DESTROY_ARRAYS(plan->work, plan->diagonal, plan->positions, plan->to_source, plan->table_ptr, plan->table,
-                       plan->control);
+    smk_drop_schedule(plan->a->context, plan);
+    SMK_DESTROY_ARRAYS(plan->work, plan->positions, plan->to_source);
     smk_matrix_destroy(plan->factors);
     smk_matrix_destroy(plan->upper);
     smk_matrix_destroy(plan->a);

@@ -32,6 +32,15 @@ struct smk_factor_plan {
 smk_factor_plan *smk_analyse_factor(smk_context *context, smk_factor_kind kind, const smk_matrix *a,
                                     const smk_factor_options *options);
 
+/* Its two steps, for a caller that may never eliminate. The first makes `factors`. The second does nothing if it has
+ * been done, and after a failure leaves the plan as it was. */
+smk_factor_plan *smk_lay_out_factor(smk_context *context, smk_factor_kind kind, const smk_matrix *a,
+                                    const smk_factor_options *options);
+void smk_schedule_factor(smk_context *context, smk_factor_plan *plan);
+
+/* Frees what the second step made, but for `work`. */
+void smk_drop_schedule(smk_context *context, smk_factor_plan *plan);
+
 /* What the elimination's kernels are told of a plan. */
 smk_params_eliminate smk_elimination_params(const smk_factor_plan *plan);
 

@@ -214,7 +214,15 @@ static void direct_plan(fixture *self) {
     smk_direct_plan_destroy(plan);
 }
 
-/* A dense matrix of more than one block, whose fixed pivots are taken by fronts. */
+static smk_status finds_breakdown(smk_direct_plan *plan) {
+    const smk_status status = smk_direct_plan_outcome(plan, NULL);
+    if (status == SMK_OK)
+        return SMK_INACCURATE;
+    return status == SMK_NOT_POSITIVE_DEFINITE ? SMK_OK : status;
+}
+
+/* A dense matrix of more than one block, whose fixed pivots are taken by fronts. Zeros then make the plan analyse its
+ * elimination. */
 static void fixed_fronts(fixture *self) {
     enum { N = SMK_FRONT_BLOCK + 8 };
     int32_t ptr[N + 1] = {0}, cols[N * N], l_ptr[N + 1] = {0}, l_rows[N * N];
@@ -238,6 +246,9 @@ static void fixed_fronts(fixture *self) {
     if (CALL(smk_matrix_create(self->context, &host, &a)) && CALL(smk_direct_plan_create(a, &ordering, NULL, &plan)) &&
         CALL(smk_direct_plan_refactor(plan)) && CALL(smk_direct_plan_outcome(plan, NULL)))
         fixture_observe_matrix(self, smk_direct_plan_factors(plan));
+    if (fixture_succeeded(self) && CALL(smk_array_fill_bytes(smk_matrix_values(a), 0)) &&
+        CALL(smk_direct_plan_refactor(plan)))
+        CALL(finds_breakdown(plan));
     smk_direct_plan_destroy(plan);
     smk_matrix_destroy(a);
 }
