@@ -145,12 +145,17 @@ double shuffle(double x, uint lane) {
 bool any_lane(bool vote) {
     return HARDWARE_LANES == LANES ? subgroupAny(vote) : lanes_where(vote) != 0U;
 }
+// NVIDIA's driver 580 can put its instruction for subgroupMax under the wrong predicate, and so return a stale register.
+// Two votes check the answer, which is still quicker than the shuffles.
 uint subgroup_max(uint x) {
-    if (HARDWARE_LANES == LANES)
-        return subgroupMax(x);
+    if (HARDWARE_LANES == LANES) {
+        uint most = subgroupMax(x);
+        if (ON_LAVAPIPE || (subgroupAny(x == most) && subgroupAll(x <= most)))
+            return most;
+    }
     for (uint distance = 1U; distance < LANES; distance *= 2U)
         x = max(x, shuffle(x, LANE ^ distance));
-    return x;
+    return HARDWARE_LANES == LANES ? subgroupBroadcastFirst(x) : x;
 }
 
 // Bits.
