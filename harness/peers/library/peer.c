@@ -7,6 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* What a pool may keep between jobs. It spares the next one allocations, but is lost to the other implementations and
+ * workers on the device. */
+static const int64_t MOST_IDLE_BYTES = (int64_t)2 << 30;
+
 typedef struct library {
     smk_context *context;
     smk_tier tier;
@@ -93,6 +97,12 @@ static void destroy_results(library_job *job) {
     destroy_objects(job->results, MAX_RESULTS);
 }
 
+static smk_memory_info memory_of(const library_job *job) {
+    smk_memory_info memory = {.size = sizeof memory};
+    smk_memory_query(job->context, &memory);
+    return memory;
+}
+
 static void release(void *handle) {
     library_job *job = handle;
     destroy_results(job);
@@ -100,7 +110,8 @@ static void release(void *handle) {
         job->calls->destroy_plan(job->plan);
     }
     destroy_objects(job->operands, MAX_OPERANDS);
-    if (is_probe(job)) {
+    smk_memory_info memory = memory_of(job);
+    if (is_probe(job) || memory.reserved_bytes - memory.used_bytes > MOST_IDLE_BYTES) {
         smk_memory_trim(job->context);
     }
     free(job);
@@ -199,12 +210,6 @@ static smk_peer_status update(void *handle, const smk_peer_problem *posed, char 
         status = posed->operands[i]->values == before->operands[i]->values ? SMK_OK : write_values(job, i);
     }
     return translate(job->library, status, message);
-}
-
-static smk_memory_info memory_of(const library_job *job) {
-    smk_memory_info memory = {.size = sizeof memory};
-    smk_memory_query(job->context, &memory);
-    return memory;
 }
 
 static smk_status reset_job(library_job *job, smk_peer_phase phase, bool poison) {
