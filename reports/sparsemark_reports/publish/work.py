@@ -178,7 +178,8 @@ DENSE_PRODUCTS = [
         ("SDDMM, 32 columns", "sddmm", "total"),
     )
 ]
-PRODUCTS = [SPGEMM, PLANNED_SPGEMM, SMALL_SPGEMM, *DENSE_PRODUCTS]
+LARGE_DENSE_PRODUCTS = [each.on(*LARGE, over="`large`") for each in DENSE_PRODUCTS]
+PRODUCTS = [SPGEMM, PLANNED_SPGEMM, SMALL_SPGEMM, *DENSE_PRODUCTS, *LARGE_DENSE_PRODUCTS]
 STREAMING = [
     Work(title, op, phase, ("gen:grid3d27:100",), "the 27-point grid of `large`", form)
     for title, op, phase, form in (
