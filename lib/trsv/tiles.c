@@ -19,12 +19,13 @@ static void launch(smk_context *context, uint32_t mode, int64_t threads, const s
     SMK_LAUNCH(context, tiling, SMK_U32, mode, smk_groups(threads, SMK_THREADS), params);
 }
 
-/* Three quarters of the widest workgroup must be whole waves. On NVIDIA's Vulkan driver the tiles stall and give wrong
- * results, for a cause that is not known, so on any Vulkan GPU a solve keeps its schedule. */
+/* Three quarters of the widest workgroup must be whole waves. In f32 a Vulkan GPU branches at each product and sum to
+ * keep subnormals, and a tile does them all in every pass. */
 static bool can_tile(const smk_device *device, const smk_sweep *sweep) {
-    const bool can_share = device->has_shared_atomic64 || smk_dtype_size(sweep->dtype) <= sizeof(uint32_t);
-    const bool is_proven = device->info.backend == SMK_BACKEND_CUDA || device->info.software;
-    return sweep->tier == SMK_TIER_POLLING && is_proven && can_share && smk_serial_waves(device) % 4 == 0;
+    const bool is_wide = smk_dtype_size(sweep->dtype) > sizeof(uint32_t);
+    const bool suits_type =
+        is_wide ? device->has_shared_atomic64 : device->info.backend == SMK_BACKEND_CUDA || device->info.software;
+    return sweep->tier == SMK_TIER_POLLING && suits_type && smk_serial_waves(device) % 4 == 0;
 }
 
 /* The lanes that the rows take unfolded, or 0 if tiles do not suit them. */

@@ -25,7 +25,8 @@ static void the_scenarios_launch_every_kernel(void **state) {
     was_launched[smk_kernel_spmm_packets] = context->device->shuns_packets;
     const smk_device_info *info = &context->device->info;
     was_launched[smk_kernel_tiling] = was_launched[smk_kernel_trsv_tiled] = was_launched[smk_kernel_trsv_folded] =
-        info->backend == SMK_BACKEND_VULKAN && !info->software;
+        info->backend == SMK_BACKEND_VULKAN && !info->software &&
+        (REAL != SMK_F64 || !context->device->has_shared_atomic64);
     was_launched[smk_kernel_direct_cast] = REAL != SMK_F64;
     run_scenarios(REAL, SMK_SPMV_CAPACITY + 77, true);
     run_scenarios(SMK_F32, 301, false);
