@@ -121,8 +121,8 @@ static smk_status uploaded(library_job *job, int dtype, int64_t length, const vo
     return uploads_get(&job->library->uploads, job->context, (smk_dtype)dtype, length, host, array);
 }
 
-/* This ends with a launch. After a bare transfer, CUDA starts the next timer without waiting for its turn at a shared
- * GPU, and the run on the new values would look slower than its repeat. */
+/* This ends with a launch. On a shared GPU, a CUDA run that follows a bare transfer can be timed as far slower than
+ * its repeat, which the audit takes for a replay. */
 static smk_status write_values(library_job *job, int index) {
     const smk_peer_data *data = job->problem->operands[index];
     smk_array *values = NULL;
