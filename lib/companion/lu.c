@@ -26,40 +26,42 @@ typedef struct factorisation {
     klu_numeric *numeric;
 } factorisation;
 
-static double value_at(const smk_request *request, int32_t k) {
-    return smk_get_value(request->dtype, request->values, k);
+/* A power of two brings each row's largest entry to between 1 and 2, if the type has such a power. */
+static double scale_for(double largest, int most) {
+    const int exponent = largest > 0 ? ilogb(largest) : 0;
+    return ldexp(1, exponent > most ? -most : exponent < -most ? most : -exponent);
 }
 
-/* A power of two brings each row's largest entry to between 1 and 2, if the type has such a power. */
-static smk_status scale_rows(const smk_request *request) {
-    const double most = -logb(smk_type_of(request->dtype)->smallest_normal);
+/* Leaves the values by columns, scaled. `next` has where each column's next entry goes. */
+static smk_status place_rows(factorisation *self, int32_t *next) {
+    const smk_request *request = self->request;
+    const int most = -ilogb(smk_type_of(request->dtype)->smallest_normal);
     for (int32_t i = 0; i < request->n; i++) {
         double largest = 0;
         for (int32_t k = request->row_ptr[i]; k < request->row_ptr[i + 1]; k++) {
-            if (!isfinite(value_at(request, k)))
+            const double value = smk_get_value(request->dtype, request->values, k);
+            if (!isfinite(value))
                 return smk_refuse(request->message, SMK_NOT_FINITE, "row %" PRId32 ", column %" PRId32 " is %g", i,
-                                  request->cols[k], value_at(request, k));
-            largest = fmax(largest, fabs(value_at(request, k)));
+                                  request->cols[k], value);
+            largest = fabs(value) > largest ? fabs(value) : largest;
+            self->rows[next[request->cols[k]]] = i;
+            self->values[next[request->cols[k]]++] = value;
         }
-        request->found->row_scale[i] = largest > 0 ? exp2(-fmax(fmin(logb(largest), most), -most)) : 1;
+        request->found->row_scale[i] = scale_for(largest, most);
     }
+    for (int32_t k = 0; k < request->nnz; k++)
+        self->values[k] *= request->found->row_scale[self->rows[k]];
     return SMK_OK;
 }
 
-/* Filling each column from its end leaves its pointer at its start. */
-static void arrange_by_columns(factorisation *self) {
+/* Filling a column takes col_ptr[j + 1] from the column's start to its end. */
+static smk_status arrange_by_columns(factorisation *self) {
     const smk_request *request = self->request;
     for (int32_t k = 0; k < request->nnz; k++)
-        self->col_ptr[request->cols[k]]++;
+        self->col_ptr[request->cols[k] + 2]++;
     for (int32_t j = 0; j < request->n; j++)
-        self->col_ptr[j + 1] += self->col_ptr[j];
-    for (int32_t i = request->n - 1; i >= 0; i--) {
-        for (int32_t k = request->row_ptr[i]; k < request->row_ptr[i + 1]; k++) {
-            const int32_t place = --self->col_ptr[request->cols[k]];
-            self->rows[place] = i;
-            self->values[place] = value_at(request, k) * request->found->row_scale[i];
-        }
-    }
+        self->col_ptr[j + 2] += self->col_ptr[j + 1];
+    return place_rows(self, self->col_ptr + 1);
 }
 
 static smk_status explain_failure(const factorisation *self) {
@@ -168,10 +170,9 @@ static smk_status extract(factorisation *self) {
 
 static smk_status order(factorisation *self) {
     const smk_request *request = self->request;
-    smk_status status = scale_rows(request);
+    smk_status status = arrange_by_columns(self);
     if (status != SMK_OK)
         return status;
-    arrange_by_columns(self);
     status = analyse(self);
     if (status != SMK_OK)
         return status;
@@ -184,12 +185,12 @@ static smk_status order(factorisation *self) {
 
 smk_status smk_order_by_klu(const smk_request *request) {
     factorisation self = {.request = request,
-                          .col_ptr = smk_allocate((int64_t)request->n + 1, sizeof(int32_t)),
+                          .col_ptr = smk_allocate((int64_t)request->n + 2, sizeof(int32_t)),
                           .rows = smk_allocate(request->nnz, sizeof(int32_t)),
                           .values = smk_allocate(request->nnz, sizeof(double))};
     klu_defaults(&self.common);
     self.common.btf = 0;
-    self.common.scale = 0;
+    self.common.scale = -1; /* no scaling, and no second check of the indices */
     const smk_status status =
         self.col_ptr && self.rows && self.values ? order(&self) : smk_refuse_for_memory(request->message);
     klu_free_numeric(&self.numeric, &self.common);

@@ -16,9 +16,6 @@ typedef struct {
     smk_analysis order;
     smk_fronts fronts;
     smk_front_layout layout;
-    int32_t *place; /* among the fronts' columns, of each of F's */
-    int32_t *positions;
-    int32_t pieces;
 } twin;
 
 /* Cholesky's pattern holds all its fill if each row that has a column has that column's parent too. */
@@ -99,51 +96,32 @@ static bool fits(twin *self) {
     return is_modest;
 }
 
-static void find_positions(smk_worker *worker, void *data, int32_t piece) {
-    (void)worker;
-    const twin *self = data;
-    const smk_fixed_layout *f = self->given;
-    const int32_t last = smk_piece_start(f->n, self->pieces, piece + 1);
-    for (int32_t i = smk_piece_start(f->n, self->pieces, piece); i < last; i++)
-        for (int32_t k = f->row_ptr[i]; k < f->row_ptr[i + 1]; k++)
-            self->positions[k] = (int32_t)smk_multifrontal_source(&self->plan->fronts, &self->fronts, &self->layout,
-                                                                  self->place[i], self->place[f->cols[k]]);
-}
-
 static void make_moves(twin *self) {
     smk_direct_plan *plan = self->plan;
     smk_context *context = plan->context;
-    const smk_fixed_layout *f = self->given;
-    const int32_t n = f->n, nnz = f->a_ptr[n], entries = f->row_ptr[n];
-    int32_t *index = self->positions = SMK_SCRATCH(self->worker, int32_t, smk_max(nnz, entries));
-    self->place = SMK_SCRATCH(self->worker, int32_t, n);
+    const smk_factor_moves *to_pattern = &plan->to_pattern;
+    const int32_t n = self->given->n;
+    int32_t *position = SMK_SCRATCH(self->worker, int32_t, n);
     if (!smk_both_ok(context, self->worker))
         return;
     for (int32_t i = 0; i < n; i++)
-        self->place[i] = self->fronts.place[f->rows.order[i]];
-    self->pieces = smk_pieces(4 * (int64_t)entries);
-    smk_for(self->worker, self->pieces, find_positions, self);
-    plan->positions = smk_new_uploaded(context, SMK_I32, entries, self->positions);
+        position[i] = self->given->rows.position[self->fronts.perm[i]];
+    smk_array *front_of = smk_new_uploaded(context, SMK_I32, n, self->fronts.front_of);
+    smk_array *row_places = smk_new_uploaded(context, SMK_I32, n, self->fronts.place);
+    smk_array *in_f = smk_new_uploaded(context, SMK_I32, n, position);
+    smk_array *f_places = smk_new_gathered(context, to_pattern->rows.index, row_places);
+    smk_array *column_places = smk_new_gathered(context, to_pattern->columns.index, f_places);
 
-    for (int32_t row = 0; row < n; row++)
-        for (int32_t k = f->a_ptr[row]; k < f->a_ptr[row + 1]; k++) {
-            const int32_t i = self->fronts.place[row], j = self->place[f->columns.position[f->a_cols[k]]];
-            const bool is_mirrored = i < j && plan->kind != SMK_LU;
-            index[k] = (int32_t)(is_mirrored ? SMK_NONE : smk_multifrontal_target(&self->fronts, &self->layout, i, j));
-        }
-    plan->to_fronts.entries =
-        (smk_moves){smk_new_uploaded(context, SMK_I32, nnz, index), smk_array_retain(plan->to_pattern.entries.scale)};
-    for (int32_t column = 0; column < n; column++)
-        index[column] = self->place[f->columns.position[column]];
-    plan->to_fronts.columns =
-        (smk_moves){smk_new_uploaded(context, SMK_I32, n, index), smk_array_retain(plan->to_pattern.columns.scale)};
-    for (int32_t i = 0; i < n; i++)
-        index[self->place[i]] = i;
-    smk_array *in_f = smk_new_uploaded(context, SMK_I32, n, index);
-    plan->to_fronts.rows =
-        (smk_moves){smk_new_uploaded(context, SMK_I32, n, self->fronts.perm),
-                    smk_ok(context) ? smk_new_gathered(context, in_f, plan->to_pattern.rows.scale) : NULL};
-    smk_array_destroy(in_f);
+    plan->positions =
+        smk_multifrontal_locate(&plan->fronts, SMK_LOCATE_FACTORS, front_of, plan->filled, f_places, f_places);
+    plan->to_fronts =
+        (smk_factor_moves){.entries = {smk_multifrontal_locate(&plan->fronts, SMK_LOCATE_ENTRIES, front_of,
+                                                               plan->views[0].a, row_places, column_places),
+                                       smk_array_retain(to_pattern->entries.scale)},
+                           .rows = {smk_new_gathered(context, in_f, to_pattern->rows.index),
+                                    smk_new_gathered(context, in_f, to_pattern->rows.scale)},
+                           .columns = {column_places, smk_array_retain(to_pattern->columns.scale)}};
+    SMK_DESTROY_ARRAYS(front_of, row_places, in_f, f_places);
 }
 
 static int32_t count_levels(const smk_fixed_layout *f) {

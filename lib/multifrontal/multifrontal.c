@@ -1,4 +1,4 @@
-/* The assembly tree on the device: the records of kernels/multifrontal/front.kernel, and the storage. */
+/* The assembly tree on the device: the records of kernels/multifrontal/records.kernel, and the storage. */
 #include "multifrontal/multifrontal.h"
 
 #include <math.h>
@@ -138,17 +138,25 @@ uint32_t smk_multifrontal_target(const smk_fronts *fronts, const smk_front_layou
                       (int64_t)(column - front->first) * front->size + smk_place_in_front(fronts, front, row));
 }
 
-uint32_t smk_multifrontal_source(const smk_multifrontal *self, const smk_fronts *fronts, const smk_front_layout *layout,
-                                 int32_t i, int32_t j) {
-    const int32_t column = i < j ? i : j, row = i < j ? j : i, f = fronts->front_of[column];
-    const smk_front *front = &fronts->front[f];
-    const int32_t place = smk_place_in_front(fronts, front, row), step = column - front->first;
-    const int64_t blocks = self->sides * self->factor_stride;
-    if (place == front->size || fronts->rows[front->rows + place] != row || (i < j && self->sides == 1))
-        return (uint32_t)(blocks + block_elements(self) - 1);
-    if (place < front->pivots && place / SMK_FRONT_BLOCK == step / SMK_FRONT_BLOCK)
-        return (uint32_t)(blocks + (int64_t)i * SMK_FRONT_BLOCK + (j - front->first) % SMK_FRONT_BLOCK);
-    return (uint32_t)((i < j ? layout->factor_stride : 0) + layout->panel[f] + (int64_t)step * front->size + place);
+smk_array *smk_multifrontal_locate(const smk_multifrontal *self, uint32_t mode, const smk_array *front_of,
+                                   const smk_matrix *pattern, const smk_array *row_places,
+                                   const smk_array *column_places) {
+    const int64_t entries = pattern->values->length;
+    smk_array *places = smk_new_array(self->context, SMK_I32, entries);
+    const smk_params_front_locate params = {.fronts = smk_at(self->fronts),
+                                            .rows = smk_at(self->rows),
+                                            .front_of = smk_at(front_of),
+                                            .row_ptr = smk_at(pattern->major),
+                                            .columns = smk_at(pattern->minor),
+                                            .row_places = smk_at(row_places),
+                                            .column_places = smk_at(column_places),
+                                            .places = smk_at(places),
+                                            .n = (uint32_t)self->n,
+                                            .entries = (uint32_t)entries,
+                                            .sides = (uint32_t)self->sides,
+                                            .factor_stride = (uint32_t)self->factor_stride};
+    SMK_LAUNCH(self->context, front_locate, SMK_U32, mode, smk_groups(entries, SMK_THREADS), &params);
+    return places;
 }
 
 struct smk_front_tree smk_describe_tree(const smk_multifrontal *self, const smk_task_list *list, smk_task_range range) {

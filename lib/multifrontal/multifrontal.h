@@ -97,9 +97,11 @@ void smk_multifrontal_free(smk_multifrontal *self);
 /* Where entry (i, j) of F lies among the factors. A symmetric matrix has only those with i >= j. */
 uint32_t smk_multifrontal_target(const smk_fronts *fronts, const smk_front_layout *layout, int32_t i, int32_t j);
 
-/* Where entry (i, j) of L or U lies once they are made in order, or else a zero. U has the diagonal. */
-uint32_t smk_multifrontal_source(const smk_multifrontal *self, const smk_fronts *fronts, const smk_front_layout *layout,
-                                 int32_t i, int32_t j);
+/* The places among the factors of a CSR pattern's entries, as device/params/multifrontal.h has them for front_locate.
+ */
+smk_array *smk_multifrontal_locate(const smk_multifrontal *self, uint32_t mode, const smk_array *front_of,
+                                   const smk_matrix *pattern, const smk_array *row_places,
+                                   const smk_array *column_places);
 
 struct smk_front_tree smk_describe_tree(const smk_multifrontal *self, const smk_task_list *list, smk_task_range range);
 

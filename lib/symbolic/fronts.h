@@ -42,7 +42,7 @@ void smk_find_fronts(smk_worker *worker, const smk_elimination *elimination, smk
 /* Sets the rest, from the graph whose vertices are single rows. Takes time in proportion to the rows found. */
 void smk_find_front_rows(smk_worker *worker, const smk_graph *graph, smk_fronts *fronts);
 
-/* The place of a row among those of a front that has it. For a later row that it lacks, some place up to its size. */
+/* The place of a row among those of a front that has it. */
 int32_t smk_place_in_front(const smk_fronts *fronts, const smk_front *front, int32_t row);
 
 /* delay.c */

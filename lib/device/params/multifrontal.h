@@ -55,7 +55,7 @@
 #define SMK_FRONT_LDLT 2U
 #define SMK_FRONT_ALL_WHOLE 3U
 
-/* What all kernels know of the tree; kernels/multifrontal/front.kernel has the records. A child's map has an element
+/* What all kernels know of the tree; kernels/multifrontal/records.kernel has the records. A child's map has an element
  * for each row of its parent: its place in the child's update, or SMK_NONE. A launch has `task_count` workgroups for
  * each side, system or set of vectors. */
 struct smk_front_tree {
@@ -82,6 +82,18 @@ struct smk_front_factor_params {
 struct smk_front_load_params {
     smk_address values, scales, targets, factors, findings;
     uint32_t size, tiles, system_stride;
+};
+
+/* The pattern's row r and column c are row_places[r] and column_places[c] among the fronts'. Its places are either
+ * front_load's targets, or where L and U are once they are made in order, U having the diagonal. There, an entry that
+ * no front has is given the place of a zero. */
+#define SMK_LOCATE_ENTRIES 0U
+#define SMK_LOCATE_FACTORS 1U
+
+struct smk_front_locate_params {
+    smk_address fronts, rows, front_of;
+    smk_address row_ptr, columns, row_places, column_places, places;
+    uint32_t n, entries, sides, factor_stride;
 };
 
 /* The forward pass goes from x to y, and the backward pass from y to x. `carried` has an element for each of `rows`,
