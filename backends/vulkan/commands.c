@@ -1,13 +1,16 @@
 /* Gathers commands into batches, orders them with barriers, submits, waits and times. Batch k, counting from 1,
  * raises the timeline semaphore to k. It ends before its trips pass SMK_SUBMISSION_TRIPS, since drivers reset a device
  * on which one submission lasts 2 s. */
+#include <time.h>
+
 #include "vulkan/vulkan_device.h"
 
 /* A longer batch spares submissions, and keeps the device waiting longer for its first command. */
 #define BATCH_COMMANDS 256
 
-/* Looks at the semaphore before sleeping on it. Waking takes tens of microseconds, as long as a small operation. */
-#define POLLS_BEFORE_SLEEP 20000
+/* How long the host watches the semaphore before it sleeps on it. Waking takes 40 to 150 microseconds, which is
+ * little only beside a wait of this length. */
+#define NANOSECONDS_BEFORE_SLEEP 10000000
 
 #define WRITES (VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_MEMORY_WRITE_BIT)
 
@@ -48,12 +51,20 @@ void smk_vk_commands_destroy(smk_vk_device *device) {
     device->vk->DestroyCommandPool(device->handle, device->command_pool, NULL);
 }
 
+static int64_t nanoseconds(void) {
+    struct timespec now;
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+/* A CPU device needs the core, so the host looks at it only once. */
 static smk_status await_batch(smk_vk_device *device, uint64_t batch) {
-    const int polls = device->physical.info.software ? 1 : POLLS_BEFORE_SLEEP; /* a CPU device needs the core */
+    const int64_t deadline = device->physical.info.software ? 0 : nanoseconds() + NANOSECONDS_BEFORE_SLEEP;
     uint64_t finished = 0;
-    VkResult result = VK_SUCCESS;
-    for (int i = 0; i < polls && result == VK_SUCCESS && finished < batch; i++)
+    VkResult result;
+    do
         result = device->vk->GetSemaphoreCounterValue(device->handle, device->timeline, &finished);
+    while (result == VK_SUCCESS && finished < batch && nanoseconds() < deadline);
     if (result == VK_SUCCESS && finished < batch) {
         const VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
                                           .semaphoreCount = 1,
