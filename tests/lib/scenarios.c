@@ -166,21 +166,24 @@ enum { FULL_ROWS = 40 };
 static void factor_full_matrix(fixture *self, int32_t n) {
     int32_t row_ptr[FULL_ROWS + 1] = {0};
     int32_t cols[FULL_ROWS * FULL_ROWS];
-    float values[FULL_ROWS * FULL_ROWS];
+    float narrow[FULL_ROWS * FULL_ROWS];
+    double wide[FULL_ROWS * FULL_ROWS];
     for (int32_t k = 0; k < n * n; k++) {
         cols[k] = k % n;
-        values[k] = k / n == k % n ? FULL_ROWS : -1;
+        wide[k] = narrow[k] = k / n == k % n ? FULL_ROWS : -1;
         row_ptr[k / n + 1] = k + 1;
     }
-    const smk_host_matrix host = {sizeof host, SMK_CSR, SMK_F32, SMK_I32, n, n, (int64_t)n * n, row_ptr, cols, values};
+    const void *values = self->dtype == SMK_F32 ? (void *)narrow : wide;
+    const smk_host_matrix host = {sizeof host, SMK_CSR,        self->dtype, SMK_I32, n,
+                                  n,           (int64_t)n * n, row_ptr,     cols,    values};
     const smk_factor_options options = {sizeof options, 0, self->tier, self->spin_limit};
     smk_matrix *a = NULL;
     smk_array *b = NULL;
     smk_array *x = NULL;
     smk_factor_plan *plan = NULL;
     if (CALL(smk_matrix_create(self->context, &host, &a)) &&
-        CALL(smk_array_create(self->context, SMK_F32, n, values, &b)) &&
-        CALL(smk_array_create(self->context, SMK_F32, n, values, &x)) &&
+        CALL(smk_array_create(self->context, self->dtype, n, values, &b)) &&
+        CALL(smk_array_create(self->context, self->dtype, n, values, &x)) &&
         CALL(smk_factor_plan_create(SMK_ILU0, a, &options, &plan, NULL)) && CALL(smk_factor_plan_execute(plan)) &&
         CALL(smk_factor_plan_apply(plan, b, x)))
         fixture_observe(self, x);
