@@ -62,6 +62,9 @@ template <class T> FN T &element(smk_address base, uint index) {
     }                                                                                                                  \
     FN void store_##name(smk_address base, uint at, name r) {                                                          \
         element<name>(base, at) = r;                                                                                   \
+    }                                                                                                                  \
+    FN void stream_##name(smk_address base, uint at, name r) {                                                         \
+        __stcs(&QUAD(base, at), make_uint4(r.f0, r.f1, r.f2, r.f3));                                                   \
     }
 
 // Elements that are read once, and so should not push others out of the caches.

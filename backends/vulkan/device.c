@@ -45,7 +45,6 @@ static smk_status create_objects(smk_vk_device *device) {
     base->has_watchdog = true;
     /* Vulkan shows the host a kernel's write only after a barrier and a wait. This driver is known to do it sooner. */
     base->posts_early = physical->properties12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
-    base->shuns_packets = physical->properties12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     base->loop_budget = physical->properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE ? 65535 : 0;
     base->features = physical->features;
     /* A lender is not asked to enable these. */

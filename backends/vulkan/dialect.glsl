@@ -81,7 +81,8 @@ layout(buffer_reference, buffer_reference_align = VALUE_BYTES) buffer word_ref {
 #define RECORD(name, f0, f1, f2, f3)                                                                                   \
     struct name { uint f0, f1, f2, f3; };                                                                              \
     name load_##name(smk_address base, uint at) { uvec4 q = QUAD(base, at); return name(q.x, q.y, q.z, q.w); }         \
-    void store_##name(smk_address base, uint at, name r) { QUAD(base, at) = uvec4(r.f0, r.f1, r.f2, r.f3); }
+    void store_##name(smk_address base, uint at, name r) { QUAD(base, at) = uvec4(r.f0, r.f1, r.f2, r.f3); }     \
+    void stream_##name(smk_address base, uint at, name r) { store_##name(base, at, r); }
 
 #define STREAMED(place) (place)
 

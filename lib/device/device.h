@@ -61,7 +61,6 @@ typedef struct smk_device {
     bool polls;                  /* workgroups make progress while others spin: promised, or else probed */
     bool has_watchdog;           /* a submission may take at most SMK_SUBMISSION_TRIPS */
     bool posts_early;            /* the host may read the mailbox before `wait`, and sees each slot whole */
-    bool shuns_packets;          /* its compiler makes SpMM in packets several times as slow as without */
     bool divides_loosely;        /* its own f64 division or square root misrounds: the core sets this before use */
     bool has_shared_atomic64;    /* 64-bit atomics work in shared memory too */
     uint32_t loop_budget;        /* the steps after which the driver silently ends a thread's loops, or 0 */

@@ -1,5 +1,6 @@
 /* Y = alpha A X + beta Y: SpMV's partition; then multiply tile by tile and panel by panel, and add the carries of any
- * rows that were cut. device/params/spmm.h describes the panels. */
+ * rows that were cut. A plan whose rows are all short may do without the tiles. device/params/spmm.h describes the
+ * panels. */
 #include "spmm/spmm.h"
 
 #include <inttypes.h>
@@ -14,12 +15,17 @@
 /* What a workgroup takes over a tile, with each team's rows one after another. */
 #define TILE_TRIPS 256
 
+/* A mesh's longest row is seldom over this many halves of its mean. Tiles leave such rows whole, up to a mean past
+ * which that would leave too much of their room unused. */
+enum { LONGEST_IN_HALF_MEANS = 5, LONGEST_MEAN = 128 };
+
 struct smk_spmm_plan {
     smk_spmv_plan *tiling;
     smk_spmm_options options;
     uint32_t mode, log_width;
     int64_t panels;
     smk_array *carries;
+    smk_packet_survey rows;
 };
 
 bool smk_check_dense_shape(smk_context *context, const smk_matrix *a, int64_t *columns, smk_layout layout) {
@@ -53,23 +59,43 @@ static void shape_panels(smk_spmm_plan *plan) {
     plan->panels = smk_groups(columns, width << plan->mode);
 }
 
+static int64_t slack_for(const smk_matrix *a, const smk_spmm_options *options) {
+    const int64_t rows = options->transpose ? smk_matrix_cols(a) : smk_matrix_rows(a);
+    const int64_t mean = a->values->length / smk_max(rows, 1);
+    return smk_max(mean <= LONGEST_MEAN ? LONGEST_IN_HALF_MEANS * mean / 2 : 0, SMK_SPMV_SLACK);
+}
+
 static smk_spmm_plan *new_plan(const smk_matrix *a, const smk_spmm_options *options, bool waits) {
     smk_context *context = a->context;
     smk_spmm_plan *plan = smk_host_allocate(context, 1, sizeof *plan);
     if (!plan)
         return NULL;
     plan->options = *options;
-    plan->tiling = smk_partition(context, a, options->transpose, waits);
+    const bool may_have_packets = options->layout == SMK_BY_ROWS && options->columns > 1;
+    const int64_t slack = may_have_packets ? slack_for(a, options) : SMK_SPMV_SLACK;
+    plan->tiling = smk_partition(context, a, options->transpose, waits, slack);
     if (plan->tiling && SMK_REQUIRE(context, plan->tiling->tiles * options->columns <= SMK_MAX_SIZE, SMK_ERROR_OVERFLOW,
                                     "%" PRId64 " columns are too many for a matrix of this size", options->columns)) {
         shape_panels(plan);
         if (plan->tiling->may_be_cut)
             plan->carries = smk_new_array(context, a->values->dtype, plan->tiling->tiles * options->columns);
+        if (waits && may_have_packets)
+            plan->rows = smk_survey_for_packets(plan->tiling->rows.csr, options->columns, slack);
     }
     if (smk_ok(context))
         return plan;
     smk_spmm_plan_destroy(plan);
     return NULL;
+}
+
+static void add_carries(const smk_spmm_plan *plan, const smk_params_spmm_carries *params) {
+    const smk_matrix *a = plan->tiling->rows.csr;
+    const int64_t teams = SMK_THREADS >> plan->log_width;
+    const int64_t groups = smk_groups(plan->tiling->tiles, teams) * plan->panels;
+    const int64_t most_pieces = smk_min(a->minors, a->values->length) / (SMK_SPMV_CAPACITY - plan->tiling->slack);
+    SMK_LAUNCH_LONG(a->context, spmm_carries, a->values->dtype, plan->mode, groups, params,
+                    smk_trips_of(a->context, groups * SMK_THREADS, SMK_SPMM_MOST_CARRIES_FOR_A_TEAM + teams) +
+                        most_pieces / teams);
 }
 
 static void multiply(const smk_spmm_plan *plan, double alpha, const smk_array *x, double beta, smk_array *y) {
@@ -89,20 +115,24 @@ static void multiply(const smk_spmm_plan *plan, double alpha, const smk_array *x
                                           .x_rows = (uint32_t)a->minors,
                                           .dense_columns = (uint32_t)plan->options.columns,
                                           .by_columns = plan->options.layout == SMK_BY_COLUMNS,
+                                          .tiles = (uint32_t)plan->tiling->tiles,
                                           .panels = (uint32_t)plan->panels,
-                                          .log_width = plan->log_width};
+                                          .log_width = plan->log_width,
+                                          .short_row = (uint32_t)plan->tiling->slack};
     const int64_t groups = plan->tiling->tiles * plan->panels;
-    const int64_t most_pieces = smk_min(a->minors, a->values->length) / SMK_SPMV_TILE;
     smk_refresh_view(context, &plan->tiling->rows, NULL);
-    if (!params.by_columns && !context->device->shuns_packets && smk_columns_in_unit(params.dense_columns, x, y) > 1)
-        smk_multiply_in_packets(a, plan->tiling->tiles, TILE_TRIPS, params);
+    const bool in_packets = !params.by_columns && smk_columns_in_unit(params.dense_columns, x, y) > 1;
+    const bool splits_rows = in_packets && plan->rows.are_short;
+    if (splits_rows)
+        smk_split_rows(a, plan->rows, params);
+    else if (in_packets)
+        smk_split_entries(a, TILE_TRIPS, params);
     else
         SMK_LAUNCH_LONG(context, spmm_tiles, y->dtype, plan->mode, groups, &params,
                         smk_trips_of(context, groups * SMK_THREADS, TILE_TRIPS));
-    if (plan->carries)
-        SMK_LAUNCH_LONG(context, spmm_carries, y->dtype, plan->mode, groups, &params,
-                        smk_trips_over(context, groups * SMK_THREADS) + (most_pieces << plan->log_width) / SMK_THREADS);
-    context->algorithm = "row-tiles";
+    if (plan->carries && !splits_rows)
+        add_carries(plan, &params);
+    context->algorithm = splits_rows ? "row-split" : "row-tiles";
 }
 
 static bool read_options(const smk_matrix *a, const smk_spmm_options *theirs, smk_spmm_options *ours) {

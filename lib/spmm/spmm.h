@@ -12,7 +12,18 @@ bool smk_check_dense_shape(smk_context *context, const smk_matrix *a, int64_t *c
  * or 1. */
 int64_t smk_columns_in_unit(int64_t columns, const smk_array *x, const smk_array *y);
 
-/* Launches the tiles of a product by rows whose unit is more than one column. It sets the parameters' shape itself. */
-void smk_multiply_in_packets(const smk_matrix *a, int64_t tiles, int64_t tile_trips, smk_params_spmm_packets params);
+/* What a plan learns of a CSR matrix's rows. */
+typedef struct smk_packet_survey {
+    bool are_short; /* none is longer than `short_row` */
+    bool reach_far; /* most span more of X than the cache holds */
+} smk_packet_survey;
+
+/* For an X of this many columns. Waits. */
+smk_packet_survey smk_survey_for_packets(const smk_matrix *a, int64_t columns, int64_t short_row);
+
+/* Launch a product by rows whose unit is more than one column, and set the parameters' shape themselves. The first is
+ * for short rows, on which the two give the same bits. */
+void smk_split_rows(const smk_matrix *a, smk_packet_survey rows, smk_params_spmm_tiles params);
+void smk_split_entries(const smk_matrix *a, int64_t tile_trips, smk_params_spmm_tiles params);
 
 #endif

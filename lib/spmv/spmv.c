@@ -29,7 +29,7 @@ static void cut(smk_context *context, smk_spmv_plan *plan, bool waits) {
     smk_array_destroy(tally);
 }
 
-static smk_spmv_plan *new_plan(smk_context *context, const smk_matrix *a, bool transposed, bool waits, int64_t slack) {
+smk_spmv_plan *smk_partition(smk_context *context, const smk_matrix *a, bool transposed, bool waits, int64_t slack) {
     smk_spmv_plan *plan = smk_host_allocate(context, 1, sizeof *plan);
     if (!plan)
         return NULL;
@@ -46,15 +46,11 @@ static smk_spmv_plan *new_plan(smk_context *context, const smk_matrix *a, bool t
     return NULL;
 }
 
-smk_spmv_plan *smk_partition(smk_context *context, const smk_matrix *a, bool transposed, bool waits) {
-    return new_plan(context, a, transposed, waits, SMK_SPMV_SLACK);
-}
-
 /* A small product takes little longer than the launch that adds carries, which cutting no row spares. */
 smk_spmv_plan *smk_new_spmv_plan(smk_context *context, const smk_matrix *a) {
     const int64_t nnz = a->values->length;
     const int64_t longest = nnz <= SMK_SPMV_FEW_ENTRIES ? LONGEST_OVER_MEAN * nnz / smk_max(a->majors, 1) : 0;
-    return new_plan(context, a, false, true, smk_min(smk_max(longest, SMK_SPMV_SLACK), SMK_SPMV_MOST_SLACK));
+    return smk_partition(context, a, false, true, smk_min(smk_max(longest, SMK_SPMV_SLACK), SMK_SPMV_MOST_SLACK));
 }
 
 static void multiply(const smk_spmv_plan *plan, smk_product product, int64_t vectors, const smk_array *carries) {
@@ -134,7 +130,7 @@ static smk_status create_plan(const smk_matrix *a, bool transposed, smk_spmv_pla
         return SMK_ERROR_ARGUMENT;
     if (SMK_REQUIRE(a->context, plan, SMK_ERROR_ARGUMENT, "the place for the plan is NULL") &&
         smk_check_reals("A", a->values))
-        *plan = smk_partition(a->context, a, transposed, true);
+        *plan = smk_partition(a->context, a, transposed, true, SMK_SPMV_SLACK);
     return smk_end(a->context);
 }
 
@@ -170,7 +166,8 @@ static smk_status multiply_once(double alpha, const smk_matrix *a, bool transpos
                                 smk_array *y) {
     if (!a)
         return SMK_ERROR_ARGUMENT;
-    smk_spmv_plan *plan = smk_check_reals("A", a->values) ? smk_partition(a->context, a, transposed, false) : NULL;
+    smk_spmv_plan *plan =
+        smk_check_reals("A", a->values) ? smk_partition(a->context, a, transposed, false, SMK_SPMV_SLACK) : NULL;
     const smk_status status = plan ? smk_spmv_plan_execute(plan, alpha, x, beta, y) : smk_end(a->context);
     smk_spmv_plan_destroy(plan);
     return status;

@@ -30,8 +30,9 @@ bool smk_check_spmv_matrix(const smk_matrix *a);
 /* A solver's plan for a matrix that passes that check, or NULL. Waits. smk_spmv_plan_destroy frees it. */
 smk_spmv_plan *smk_new_spmv_plan(smk_context *context, const smk_matrix *a);
 
-/* The same for reals in any format, or their transpose. Only a plan that `waits` learns whether any row is cut. */
-smk_spmv_plan *smk_partition(smk_context *context, const smk_matrix *a, bool transposed, bool waits);
+/* The same for reals in any format, or their transpose. No row of up to `slack` entries is cut. Only a plan that
+ * `waits` learns whether any is. */
+smk_spmv_plan *smk_partition(smk_context *context, const smk_matrix *a, bool transposed, bool waits, int64_t slack);
 
 /* Requires an x and a y of this many columns that the plan's matrix can multiply. */
 bool smk_check_dense_operands(const smk_spmv_plan *plan, const smk_array *x, const smk_array *y, int64_t columns);

@@ -22,7 +22,6 @@ static void the_scenarios_launch_every_kernel(void **state) {
     memset(was_launched, 0, sizeof was_launched);
     was_launched[smk_kernel_probe] = was_launched[smk_kernel_probe_progress] = true; /* in making the context */
     was_launched[smk_kernel_sort_count] = was_launched[smk_kernel_sort_scatter] = context->device->ops->sort_pairs;
-    was_launched[smk_kernel_spmm_packets] = context->device->shuns_packets;
     const smk_device_info *info = &context->device->info;
     was_launched[smk_kernel_tiling] = was_launched[smk_kernel_trsv_tiled] = was_launched[smk_kernel_trsv_folded] =
         info->backend == SMK_BACKEND_VULKAN && !info->software &&

@@ -142,11 +142,70 @@ static void rows_round_every_boundary(void **state) {
     const int64_t tile = SMK_SPMV_TILE;
     for (int64_t i = 0; i < 6; i++) {
         const int64_t nudge = i % 3 - 1;
-        const int64_t lengths[] = {tile + nudge, 0,        team + nudge, 20 * tile, team + 1, team + 1,
+        const int64_t lengths[] = {tile + nudge, 0,        team + nudge, 40 * tile, team + 1, team + 1,
                                    team + 1,     team + 1, team + 1,     team + 1,  team + 1, team + 1,
                                    team + 1,     team + 1, 2 * tile,     3};
-        const triplets m = with_row_lengths(COUNT(lengths) - (size_t)i % 2, lengths, 20 * tile);
-        check_spmm(m, SMK_CSR, REAL, (smk_spmm_options){.columns = i == 1 ? 20 : 19, .layout = (smk_layout)(i / 3)});
+        const triplets m = with_row_lengths(COUNT(lengths) - (size_t)i % 2, lengths, 40 * tile);
+        check_spmm(m, SMK_CSR, REAL, (smk_spmm_options){.columns = 19, .layout = (smk_layout)(i / 3)});
+        check_spmm(m, SMK_CSR, REAL, (smk_spmm_options){.columns = i / 3 ? 4 : 36});
+    }
+}
+
+static triplets with_rows_up_to(int64_t longest) {
+    int64_t lengths[200];
+    for (size_t i = 0; i < COUNT(lengths); i++)
+        lengths[i] = i % 50 == 7 ? longest : random_below(longest) * random_below(2);
+    return with_row_lengths(COUNT(lengths), lengths, longest);
+}
+
+static void short_rows_in_every_shape_of_panel(void **state) {
+    (void)state;
+    const int64_t columns[] = {2, 4, 12, 20, 36, 128, 132, 300};
+    for (size_t i = 0; i < 2 * COUNT(columns); i++)
+        check_spmm(with_rows_up_to(i % 3 ? 5 : SMK_SPMV_SLACK), SMK_CSR, i % 2 ? SMK_F32 : REAL,
+                   (smk_spmm_options){.columns = columns[i / 2]});
+}
+
+/* The longest row that counts as short grows with the mean. */
+static void short_rows_of_a_denser_matrix(void **state) {
+    (void)state;
+    int64_t lengths[30];
+    for (size_t i = 0; i < COUNT(lengths); i++)
+        lengths[i] = i % 5 ? 70 : 170;
+    check_spmm(with_row_lengths(COUNT(lengths), lengths, 170), SMK_CSR, REAL, (smk_spmm_options){.columns = 8});
+    assert_string_equal(smk_context_algorithm(context), "row-split");
+}
+
+static void rows_that_span_more_of_x_than_the_cache_holds(void **state) {
+    (void)state;
+    const triplets m = TRIPLETS(3, 4000, {0, 0, 2}, {0, 9, 1}, {0, 3999, -1}, {2, 5, 1});
+    check_spmm(m, SMK_CSR, REAL, (smk_spmm_options){.columns = 2052});
+}
+
+/* Fractions round, so another order of a sum would show. */
+static void a_plan_changes_no_bit(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 8; trial++) {
+        const smk_spmm_options options = {sizeof options, .columns = trial % 2 ? 8 : 36};
+        const smk_dtype dtype = trial / 2 % 2 ? SMK_F32 : REAL;
+        const triplets m = with_rows_up_to(SMK_SPMV_SLACK + trial / 4);
+        const dense x = whole_numbers(m.cols, options.columns, SMK_BY_ROWS);
+        for (int64_t i = 0; i < x.rows * x.cols; i++)
+            x.at[i] /= (double)(3 + i % 11);
+        const int64_t length = m.rows * options.columns;
+        smk_matrix *a = upload(m, SMK_CSR, dtype);
+        smk_array *arrays[] = {upload_dense(x, dtype), make_array(dtype, length, NULL),
+                               make_array(dtype, length, NULL)};
+        smk_spmm_plan *plan;
+        assert_ok(smk_spmm(0.3, a, arrays[0], 0, arrays[1], &options));
+        assert_ok(smk_spmm_plan_create(a, &options, &plan));
+        assert_ok(smk_spmm_plan_execute(plan, 0.3, arrays[0], 0, arrays[2]));
+        assert_string_equal(smk_context_algorithm(context), trial / 4 ? "row-tiles" : "row-split");
+        assert_memory_equal(read_vector(arrays[1]), read_vector(arrays[2]), (size_t)length * sizeof(double));
+        smk_spmm_plan_destroy(plan);
+        smk_matrix_destroy(a);
+        for (size_t i = 0; i < COUNT(arrays); i++)
+            smk_array_destroy(arrays[i]);
     }
 }
 
@@ -236,6 +295,10 @@ int main(void) {
         GUARDED_TEST(every_number_of_columns_in_each_layout),
         GUARDED_TEST(every_format_and_its_transpose),
         GUARDED_TEST(rows_round_every_boundary),
+        GUARDED_TEST(short_rows_in_every_shape_of_panel),
+        GUARDED_TEST(short_rows_of_a_denser_matrix),
+        POOLED_TEST(rows_that_span_more_of_x_than_the_cache_holds),
+        TEST(a_plan_changes_no_bit),
         POOLED_TEST(a_sum_of_more_than_one_slab),
         POOLED_TEST(a_long_row_among_a_million_empty_ones),
         TEST(nan_reaches_only_its_own_elements),
