@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sparsemark VERSION 1.0.0 DESCRIPTION "Sparse kernels for Vulkan and CUDA" LANGUAGES C)
+project(sparsemark VERSION 1.1.0 DESCRIPTION "Sparse kernels for Vulkan and CUDA" LANGUAGES C)
 
 option(SPARSEMARK_CUDA "Build the CUDA backend where a toolkit is found" ON)
 option(SPARSEMARK_VULKAN "Build the Vulkan backend where its headers and glslc are found" ON)
