@@ -103,7 +103,8 @@ def _of_products(run: Figures) -> list[Target]:
         _mean_at_least("SpGEMM, one-shot over planned", planned, 2),
         _mean_at_least("SpMM and SDDMM on `meshes`, speed-up", faster(*work.DENSE_PRODUCTS), 1.2),
         _mean_at_least("SpMM and SDDMM on `large`, speed-up", faster(*work.LARGE_DENSE_PRODUCTS), 1.2),
-        _mean_at_most("Assembly, scaling and vectors, over the floor", floor(*work.STREAMING), 1.5),
+        _mean_at_most("Assembly, over the floor", floor(work.STREAMING[0]), 1.5),
+        _mean_at_most("Scaling and vectors, over the floor", floor(*work.STREAMING[1:]), 1.5),
         _mean_at_most(
             "Vulkan over CUDA: products", vulkan(work.SPGEMM, work.PLANNED_SPGEMM, *work.DENSE_PRODUCTS), 1.25
         ),

@@ -181,12 +181,14 @@ DENSE_PRODUCTS = [
 LARGE_DENSE_PRODUCTS = [each.on(*LARGE, over="`large`") for each in DENSE_PRODUCTS]
 PRODUCTS = [SPGEMM, PLANNED_SPGEMM, SMALL_SPGEMM, *DENSE_PRODUCTS, *LARGE_DENSE_PRODUCTS]
 STREAMING = [
-    Work(title, op, phase, ("gen:grid3d27:100",), "the 27-point grid of `large`", form)
+    Work(title, op, phase, (*MESHES, *LARGE), "`meshes` and `large`", form)
     for title, op, phase, form in (
         ("Assembly, planned", "assemble", "execute", "coo-duplicates"),
+        ("Scaling by a number", "scale", "total", "csr"),
         ("Scaling by rows", "scale_rows", "total", "csr"),
         ("Scaling by columns", "scale_columns", "total", "csr"),
         ("axpby", "axpby", "total", "array"),
+        ("Element-wise product", "multiply", "total", "array"),
         ("Dot product", "dot", "total", "array"),
         ("Norm", "norm", "total", "array"),
     )
