@@ -22,7 +22,7 @@ typedef struct smk_spmm_options {
 
 typedef struct smk_spmm_plan smk_spmm_plan;
 
-/* Cuts the pattern into tiles of equal work. Waits. */
+/* Cuts the pattern into tiles of equal work, and finds whether its rows are short enough to do without. Waits. */
 SMK_API smk_status smk_spmm_plan_create(const smk_matrix *a, const smk_spmm_options *options, smk_spmm_plan **plan);
 
 /* Enqueues a product with the values that the matrix holds by then. */
