@@ -92,7 +92,8 @@ static void add_carries(const smk_spmm_plan *plan, const smk_params_spmm_carries
     const smk_matrix *a = plan->tiling->rows.csr;
     const int64_t teams = SMK_THREADS >> plan->log_width;
     const int64_t groups = smk_groups(plan->tiling->tiles, teams) * plan->panels;
-    const int64_t most_pieces = smk_min(a->minors, a->values->length) / (SMK_SPMV_CAPACITY - plan->tiling->slack);
+    const int64_t piece = (int64_t)SMK_SPMV_CAPACITY - plan->tiling->slack;
+    const int64_t most_pieces = smk_min(a->minors, a->values->length) / piece;
     SMK_LAUNCH_LONG(a->context, spmm_carries, a->values->dtype, plan->mode, groups, params,
                     smk_trips_of(a->context, groups * SMK_THREADS, SMK_SPMM_MOST_CARRIES_FOR_A_TEAM + teams) +
                         most_pieces / teams);
